@@ -1,0 +1,121 @@
+package abi
+
+// Hello is a guest's first frame. It says what the module can do.
+type Hello struct {
+	// Cursor is the address of the little-endian uint32 that indexes the current record or group.
+	Cursor uint32 `json:"-"`
+	Jobs   []Job  `json:"jobs"`
+}
+
+// Job is one named set of functions.
+type Job struct {
+	Name string `json:"name"`
+	// Stateless lets the host spread one split's records over several instances.
+	Stateless bool `json:"stateless"`
+	// Maps are named by the input tag they take; the one named "" takes every other tag.
+	Maps      []Stream `json:"maps"`
+	Combine   bool     `json:"combine"`
+	Partition bool     `json:"partition"`
+	Reduce    *Stream  `json:"reduce"`
+	// Outputs are the named outputs that the job writes to.
+	Outputs []Stream `json:"outputs"`
+}
+
+// Stream declares the types of emitted records, each AnyType or a Type's name.
+type Stream struct {
+	Name  string `json:"name"`
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// AppendHello appends a whole FrameHello.
+func AppendHello(b []byte, h *Hello) []byte {
+	b = AppendMapHead(append(b, FrameHello), 2)
+	b = AppendUint(AppendStr(b, "cursor"), uint64(h.Cursor))
+	b = AppendArrayHead(AppendStr(b, "jobs"), len(h.Jobs))
+	for _, job := range h.Jobs {
+		b = AppendMapHead(b, 7)
+		b = AppendStr(AppendStr(b, "name"), job.Name)
+		b = AppendBool(AppendStr(b, "stateless"), job.Stateless)
+		b = appendStreams(AppendStr(b, "maps"), job.Maps)
+		b = AppendBool(AppendStr(b, "combine"), job.Combine)
+		b = AppendBool(AppendStr(b, "partition"), job.Partition)
+		if b = AppendStr(b, "reduce"); job.Reduce == nil {
+			b = AppendNil(b)
+		} else {
+			b = appendStream(b, *job.Reduce)
+		}
+		b = appendStreams(AppendStr(b, "outputs"), job.Outputs)
+	}
+	return b
+}
+
+func appendStreams(b []byte, streams []Stream) []byte {
+	b = AppendArrayHead(b, len(streams))
+	for _, s := range streams {
+		b = appendStream(b, s)
+	}
+	return b
+}
+
+func appendStream(b []byte, s Stream) []byte {
+	return AppendStr(AppendStr(AppendStr(AppendArrayHead(b, 3), s.Name), s.Key), s.Value)
+}
+
+// Hello reads the body of a FrameHello.
+func (d *Decoder) Hello() (h Hello) {
+	for field := range d.Fields() {
+		switch field {
+		case "cursor":
+			h.Cursor = uint32(d.Int())
+		case "jobs":
+			for range d.Items() {
+				h.Jobs = append(h.Jobs, d.job())
+			}
+		}
+	}
+	return h
+}
+
+func (d *Decoder) job() (job Job) {
+	for field := range d.Fields() {
+		switch field {
+		case "name":
+			job.Name = d.Str()
+		case "stateless":
+			job.Stateless = d.Bool()
+		case "maps":
+			job.Maps = d.streams()
+		case "combine":
+			job.Combine = d.Bool()
+		case "partition":
+			job.Partition = d.Bool()
+		case "reduce":
+			if t, _, _ := Head(d.Data); t != Nil {
+				job.Reduce = new(d.stream())
+			}
+		case "outputs":
+			job.Outputs = d.streams()
+		}
+	}
+	return job
+}
+
+func (d *Decoder) streams() (streams []Stream) {
+	for range d.Items() {
+		streams = append(streams, d.stream())
+	}
+	return streams
+}
+
+func (d *Decoder) stream() Stream {
+	parts := [3]string{"", AnyType, AnyType}
+	for i := range d.Items() {
+		if i < len(parts) {
+			parts[i] = d.Str()
+		} else {
+			d.Raw()
+		}
+	}
+	return Stream{Name: parts[0], Key: parts[1], Value: parts[2]}
+}

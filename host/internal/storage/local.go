@@ -1,0 +1,95 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Local is the machine's own file system.
+type Local struct{}
+
+// Stat implements Store.
+func (Local) Stat(_ context.Context, path string) (Info, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Info{}, err
+	}
+	return Info{
+		Path: path, Size: info.Size(), Modified: info.ModTime(), IsDir: info.IsDir(),
+		Irregular: !info.IsDir() && !info.Mode().IsRegular(),
+	}, nil
+}
+
+// List implements Store.
+func (Local) List(_ context.Context, folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, err
+}
+
+// Open implements Store.
+func (Local) Open(_ context.Context, path string) (File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// Create implements Store.
+func (Local) Create(_ context.Context, path string, hint Hint) (Writer, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return &localWriter{file: file, durable: !hint.Scratch}, nil
+}
+
+// Remove implements Store.
+func (Local) Remove(_ context.Context, path string) error { return os.RemoveAll(path) }
+
+// writebackStep is how much of a durable file may wait in the page cache. Sending it to
+// the disk early overlaps the disk's work with ours and leaves Commit little to wait for.
+const writebackStep = 8 << 20
+
+type localWriter struct {
+	file             *os.File
+	durable, done    bool
+	written, flushed int64
+}
+
+func (w *localWriter) Write(p []byte) (int, error) {
+	n, err := w.file.Write(p)
+	w.written += int64(n)
+	if w.durable && w.written-w.flushed >= writebackStep {
+		startWriteback(w.file, w.flushed, w.written-w.flushed)
+		w.flushed = w.written
+	}
+	return n, err
+}
+
+func (w *localWriter) Commit() error {
+	var err error
+	if w.durable {
+		err = w.file.Sync()
+	}
+	err = errors.Join(err, w.file.Close())
+	w.done = err == nil
+	return err
+}
+
+func (w *localWriter) Discard() {
+	if !w.done {
+		w.done = true
+		_ = w.file.Close()
+		_ = os.Remove(w.file.Name())
+	}
+}

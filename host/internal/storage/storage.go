@@ -1,0 +1,55 @@
+// Package storage is the one seam between tasks and the places where files live.
+package storage
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Store holds immutable files under paths. Every method is safe for concurrent use,
+// and reports a missing path with an error that matches fs.ErrNotExist.
+type Store interface {
+	// Stat describes a file or folder, following symbolic links.
+	Stat(ctx context.Context, path string) (Info, error)
+	// List gives the names in a folder, sorted bytewise.
+	List(ctx context.Context, folder string) ([]string, error)
+	Open(ctx context.Context, path string) (File, error)
+	// Create starts a file, and any folders above it.
+	Create(ctx context.Context, path string, hint Hint) (Writer, error)
+	// Remove deletes a file, or a folder with all it holds. A missing path is no error.
+	Remove(ctx context.Context, path string) error
+}
+
+// Info describes a file or a folder.
+type Info struct {
+	Path     string
+	Size     int64
+	Modified time.Time
+	IsDir    bool
+	// Irregular marks a pipe, socket or device, whose size means nothing.
+	Irregular bool `json:",omitempty"`
+}
+
+// File is an open file. ReadAt is safe for concurrent use.
+type File interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// Hint tells a store what a new file is for.
+type Hint struct {
+	// Scratch marks a file that can be made again, so it need not survive a power cut.
+	Scratch bool
+	// Size is an upper bound on the file's size, or 0 if there is none.
+	Size int64
+}
+
+// Writer is a file being written. Nobody may read the file before Commit returns.
+type Writer interface {
+	io.Writer
+	// Commit ends the file and, unless it is scratch, makes it durable.
+	Commit() error
+	// Discard removes the file. After Commit it does nothing, so it can be deferred.
+	Discard()
+}
