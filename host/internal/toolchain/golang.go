@@ -1,0 +1,25 @@
+package toolchain
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+)
+
+var goTool = tool{name: "go", help: "install Go from https://go.dev/dl"}
+
+func compileGo(ctx context.Context, dir, work string) (string, error) {
+	// A cancelled build leaves its temporary files behind, so they go where the next one clears them.
+	tmp := filepath.Join(work, "tmp")
+	if err := os.RemoveAll(tmp); err != nil {
+		return "", err
+	}
+	if err := os.Mkdir(tmp, 0o700); err != nil {
+		return "", err
+	}
+	// go does not link again if the file at -o is up to date.
+	out := filepath.Join(work, "guest.wasm")
+	env := []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR=" + tmp}
+	_, err := goTool.run(ctx, dir, env, "build", "-trimpath", "-buildvcs=false", "-o", out, ".")
+	return out, err
+}
