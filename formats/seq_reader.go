@@ -1,0 +1,108 @@
+package formats
+
+import (
+	"io"
+	"io/fs"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/formats/internal/ordered"
+)
+
+// seqReader scans chunks, has workers decompress them, and converts their records in order.
+type seqReader struct {
+	scanner    *seqScanner
+	key, value writableKind
+	queue      *ordered.Queue[*seqChunk]
+	scanned    bool // the last chunk has been queued
+	chunk      *seqChunk
+	next       int // index into chunk.spans
+}
+
+func openSequenceFile(in Input, f File, r Range) (Reader, error) {
+	if f.Size == 0 {
+		return &seqReader{queue: &ordered.Queue[*seqChunk]{}, chunk: &seqChunk{err: io.EOF}}, nil
+	}
+	h, err := ReadHeader(f)
+	if err != nil {
+		return nil, err
+	}
+	scanner, err := newSeqScanner(f, h, r, in.MaxRecord)
+	if err != nil {
+		return nil, err
+	}
+	if h.Codec == nil {
+		in.Workers = 1
+	}
+	return &seqReader{
+		scanner: scanner, key: classKinds[h.Key], value: classKinds[h.Value],
+		queue: ordered.New(in.Workers, scanner.decompress), chunk: &seqChunk{},
+	}, nil
+}
+
+func (r *seqReader) Read(batch *abi.Batch) error {
+	for batch.Reset(); !batch.Full(); {
+		switch c := r.chunk; {
+		case r.next < len(c.spans)-c.packed:
+			r.convert(batch)
+		case c.packed > 0:
+			r.scanner.decompressValues(c)
+		case c.err == nil:
+			r.advance()
+		case batch.Count > 0:
+			return nil
+		default:
+			return c.err
+		}
+	}
+	return nil
+}
+
+func (r *seqReader) advance() {
+	if r.chunk.raw != nil {
+		seqChunks.Put(r.chunk)
+	}
+	for !r.scanned && !r.queue.Full() {
+		c := seqChunks.Get().(*seqChunk)
+		r.scanner.scan(c)
+		r.scanned = c.err != nil
+		r.queue.Push(c)
+	}
+	r.chunk, r.next = r.queue.Pop(), 0
+}
+
+// convert moves the chunk's ready records to batch until that is full.
+// The records of a block share its offset.
+func (r *seqReader) convert(batch *abi.Batch) {
+	c, h := r.chunk, &r.scanner.header
+	data, offsets := batch.Data, batch.Offsets
+	blocked := h.Compression == BlockCompression
+	for _, span := range c.spans[r.next : len(c.spans)-c.packed] {
+		offset := c.offset
+		if !blocked {
+			offset += int64(span.key) - recordHeadSize
+		}
+		record, keyOK := r.key.appendMsgpack(data, c.keys[span.key:span.keyEnd])
+		record, valueOK := r.value.appendMsgpack(record, c.values[span.value:span.valueEnd])
+		if !keyOK || !valueOK {
+			c.spans, c.packed = nil, 0
+			c.err = r.scanner.fault(offset, seqDamage("a record is not a (%s, %s)", h.Key.SimpleName(), h.Value.SimpleName()))
+			break
+		}
+		if data, offsets = record, append(offsets, offset); len(data) >= abi.BatchSize {
+			break
+		}
+	}
+	r.next += len(offsets) - batch.Count
+	batch.Data, batch.Offsets, batch.Count = data, offsets, len(offsets)
+}
+
+func (r *seqReader) Close() error {
+	for r.queue.Len() > 0 {
+		seqChunks.Put(r.queue.Pop())
+	}
+	if r.chunk.raw != nil {
+		seqChunks.Put(r.chunk)
+	}
+	r.chunk = &seqChunk{err: fs.ErrClosed}
+	return nil
+}

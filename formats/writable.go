@@ -1,0 +1,218 @@
+package formats
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// writableKind is how a class is serialised.
+type writableKind uint8
+
+const (
+	opaqueWritable  writableKind = iota // a class that is not known
+	textWritable                        // vint count, bytes
+	bytesWritable                       // i32 count, bytes
+	utf8Writable                        // u16 count, bytes
+	vintWritable                        // vint that fits i32
+	vlongWritable                       // vint
+	mapWritable                         // see appendFromMap
+	msgpackWritable                     // one msgpack value
+	nullWritable                        // this and the rest have a fixed size
+	booleanWritable
+	byteWritable
+	shortWritable
+	intWritable
+	longWritable
+	floatWritable
+	doubleWritable
+	md5Writable
+)
+
+var writableSizes = [...]int{
+	booleanWritable: 1, byteWritable: 1, shortWritable: 2, intWritable: 4, longWritable: 8,
+	floatWritable: 4, doubleWritable: 8, md5Writable: 16,
+}
+
+// appendMsgpack converts src, which must be exactly one Writable.
+func (k writableKind) appendMsgpack(dst, src []byte) (_ []byte, ok bool) {
+	switch {
+	case k == textWritable && len(src) > 0 && int(int8(src[0])) == len(src)-1:
+		return append(abi.AppendStrHead(dst, len(src)-1), src[1:]...), true
+	case k == longWritable && len(src) == 8:
+		return abi.AppendInt(dst, int64(binary.BigEndian.Uint64(src))), true
+	case k == msgpackWritable:
+		return append(dst, src...), len(src) > 0 && abi.Size(src) == len(src)
+	case k == opaqueWritable:
+		return abi.AppendBin(dst, src), true
+	}
+	out, size := k.appendFrom(dst, src, 0)
+	if size == sizeUnknown {
+		return abi.AppendBin(dst, src), true
+	}
+	return out, size == len(src)
+}
+
+// What appendFrom gives in place of a size.
+const (
+	sizeDamaged = -1
+	sizeUnknown = -2 // a map holds a class that is not known, so its end cannot be found
+)
+
+// appendFrom converts the Writable at the front of src, and returns its size.
+func (k writableKind) appendFrom(dst, src []byte, depth int) (_ []byte, size int) {
+	if size = writableSizes[k]; len(src) < size {
+		return dst, sizeDamaged
+	}
+	switch k {
+	case textWritable, utf8Writable, bytesWritable:
+		payload, size := k.payload(src)
+		if k == bytesWritable {
+			return abi.AppendBin(dst, payload), size
+		}
+		return abi.AppendStr(dst, payload), size
+	case vintWritable, vlongWritable:
+		v, size := readVint(src)
+		if size == 0 || !k.holds(v) {
+			return dst, sizeDamaged
+		}
+		return abi.AppendInt(dst, v), size
+	case byteWritable, shortWritable, intWritable, longWritable:
+		return abi.AppendInt(dst, signedBigEndian(src[:size])), size
+	case floatWritable:
+		return append(append(dst, 0xca), src[:size]...), size
+	case doubleWritable:
+		return append(append(dst, 0xcb), src[:size]...), size
+	case booleanWritable:
+		return abi.AppendBool(dst, src[0] != 0), size
+	case nullWritable:
+		return abi.AppendNil(dst), 0
+	case md5Writable:
+		return hex.AppendEncode(abi.AppendStrHead(dst, 2*size), src[:size]), size
+	case mapWritable:
+		return appendFromMap(dst, src, depth)
+	default:
+		return dst, sizeUnknown
+	}
+}
+
+// payload reads the counted bytes at the front of src, and returns their size with the count.
+func (k writableKind) payload(src []byte) (_ []byte, size int) {
+	var count int64
+	switch {
+	case k == textWritable:
+		count, size = readVint(src)
+	case k == utf8Writable && len(src) >= 2:
+		count, size = int64(binary.BigEndian.Uint16(src)), 2
+	case k == bytesWritable && len(src) >= 4:
+		count, size = int64(binary.BigEndian.Uint32(src)), 4
+	}
+	if size == 0 || count < 0 || count > int64(len(src)-size) {
+		return nil, sizeDamaged
+	}
+	return src[size : size+int(count)], size + int(count)
+}
+
+func signedBigEndian(b []byte) int64 {
+	v := int64(int8(b[0]))
+	for _, c := range b[1:] {
+		v = v<<8 | int64(c)
+	}
+	return v
+}
+
+// holds reports whether v is in the range of an integer class.
+func (k writableKind) holds(v int64) bool {
+	switch k {
+	case byteWritable:
+		return v == int64(int8(v))
+	case shortWritable:
+		return v == int64(int16(v))
+	case intWritable, vintWritable:
+		return v == int64(int32(v))
+	default:
+		return k == longWritable || k == vlongWritable
+	}
+}
+
+// appendWritable converts the msgpack value at the front of src. It returns the value's size,
+// or 0 if the class cannot hold it.
+func (k writableKind) appendWritable(dst, src []byte, depth int) (_ []byte, size int) {
+	if k == msgpackWritable {
+		size = abi.Size(src)
+		return append(dst, src[:size]...), size
+	}
+	t, n, size := abi.Head(src)
+	ok := false
+	switch {
+	case t == abi.Str || t == abi.Bin:
+		payload := src[size : size+int(n)]
+		if size += int(n); k == textWritable {
+			return append(appendVint(dst, int64(n)), payload...), size
+		}
+		dst, ok = k.appendBytes(dst, payload, t)
+	case t == abi.Int && k == longWritable:
+		return binary.BigEndian.AppendUint64(dst, n), size
+	case t.IsNumber() && (k == floatWritable || k == doubleWritable):
+		dst, ok = k.appendFloat(dst, t, n)
+	case t == abi.Int && (k == vintWritable || k == vlongWritable):
+		dst, ok = appendVint(dst, int64(n)), k.holds(int64(n))
+	case t == abi.Int:
+		dst, ok = appendBigEndian(dst, n, writableSizes[k]), k.holds(int64(n))
+	case t == abi.Bool:
+		dst, ok = append(dst, byte(n)), k == booleanWritable
+	case t == abi.Nil:
+		ok = k == nullWritable
+	case t == abi.Map && k == mapWritable:
+		return appendAsMap(dst, src, depth)
+	}
+	if !ok {
+		return dst, 0
+	}
+	return dst, size
+}
+
+func (k writableKind) appendBytes(dst, payload []byte, t abi.Type) (_ []byte, ok bool) {
+	switch n := len(payload); {
+	case k == bytesWritable:
+		dst = binary.BigEndian.AppendUint32(dst, uint32(n))
+	case k == utf8Writable && n <= math.MaxUint16:
+		dst = binary.BigEndian.AppendUint16(dst, uint16(n))
+	case k == md5Writable && t == abi.Str:
+		dst, err := hex.AppendDecode(dst, payload)
+		return dst, err == nil && n == 2*writableSizes[k]
+	case k == md5Writable:
+		return append(dst, payload...), n == writableSizes[k]
+	case k == mapWritable && t == abi.Bin:
+		if _, ok := k.appendMsgpack(dst, payload); !ok {
+			return dst, false
+		}
+	case k != opaqueWritable || t != abi.Bin:
+		return dst, false
+	}
+	return append(dst, payload...), true
+}
+
+// appendFloat rounds a float to a FloatWritable, but takes an integer only if it stays exact.
+func (k writableKind) appendFloat(dst []byte, t abi.Type, n uint64) (_ []byte, ok bool) {
+	const javaFloatNaN, javaDoubleNaN = 0x7fc00000, 0x7ff8000000000000
+	v := abi.FloatValue(t, n)
+	stored, bits, nan := v, math.Float64bits(v), uint64(javaDoubleNaN)
+	if k == floatWritable {
+		stored, bits, nan = float64(float32(v)), uint64(math.Float32bits(float32(v))), javaFloatNaN
+	}
+	if math.IsNaN(v) {
+		bits = nan
+	}
+	switch t {
+	case abi.Int:
+		ok = stored < 1<<63 && int64(stored) == int64(n)
+	case abi.Uint:
+		ok = stored < 1<<64 && uint64(stored) == n
+	default:
+		ok = math.IsInf(stored, 0) == math.IsInf(v, 0)
+	}
+	return appendBigEndian(dst, bits, writableSizes[k]), ok
+}
