@@ -1,0 +1,87 @@
+package shuffle
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// Hash picks among the hash codes of Hadoop's key classes.
+type Hash uint8
+
+// The hashes. Each but HashByType refuses a key of another type.
+const (
+	HashByType  Hash = iota // that of the default class of the key's type
+	HashBytes               // Text, BytesWritable
+	HashInteger             // every integer class
+	HashFloat               // FloatWritable
+	HashDouble              // DoubleWritable
+	HashBoolean             // BooleanWritable
+	HashNull                // NullWritable
+	HashMD5                 // MD5Hash
+)
+
+var hashOfType = [abi.Ext + 1]Hash{
+	abi.Nil: HashNull, abi.Bool: HashBoolean, abi.Int: HashInteger, abi.Uint: HashInteger,
+	abi.Float32: HashDouble, abi.Float64: HashDouble, abi.Str: HashBytes, abi.Bin: HashBytes,
+}
+
+// code gives the Java hash code of a valid msgpack key. A tuple hashes like a Java List of its
+// first groupBy fields, each by type; with groupBy 1 it hashes as its bare first field.
+func (h Hash) code(key []byte, groupBy int) (int32, error) {
+	if first := key[0]; first&0xf0 != 0x90 && first != 0xdc && first != 0xdd {
+		code, _, err := h.field(key)
+		return code, err
+	}
+	_, fields, at := abi.Head(key)
+	if groupBy == 1 && fields > 0 {
+		code, _, err := h.field(key[at:])
+		return code, err
+	}
+	if groupBy > 0 {
+		fields = min(fields, uint64(groupBy))
+	}
+	sum := int32(1)
+	for range fields {
+		code, size, _ := HashByType.field(key[at:])
+		sum, at = 31*sum+code, at+size
+	}
+	return sum, nil
+}
+
+func (h Hash) field(b []byte) (code int32, size int, err error) {
+	t, n, size := head(b)
+	switch natural := hashOfType[t]; {
+	case h == HashFloat && natural == HashDouble:
+		f := abi.FloatValue(t, n)
+		if f != f {
+			return 0x7fc00000, size, nil
+		}
+		return int32(math.Float32bits(float32(f))), size, nil
+	case h == HashMD5 && natural == HashBytes && n == 16:
+		return int32(binary.BigEndian.Uint32(b[size:])), size + 16, nil
+	case h != HashByType && h != natural:
+		return 0, 0, fmt.Errorf("a key of type %s does not fit the class in map_output.key", t)
+	case natural == HashBytes:
+		return hashBytes(b[size : size+int(n)]), size + int(n), nil
+	case natural == HashDouble:
+		return int32(floatBits(abi.FloatValue(t, n))), size, nil
+	case natural == HashBoolean:
+		return int32(1 - n), size, nil
+	default:
+		return int32(n), size, nil
+	}
+}
+
+func hashBytes(b []byte) int32 {
+	h := int32(1)
+	for ; len(b) >= 4; b = b[4:] {
+		h = h*(31*31*31*31) + int32(int8(b[0]))*(31*31*31) + int32(int8(b[1]))*(31*31) + int32(int8(b[2]))*31 + int32(int8(b[3]))
+	}
+	for _, c := range b {
+		h = 31*h + int32(int8(c))
+	}
+	return h
+}

@@ -1,0 +1,136 @@
+package shuffle
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// keyDecoder turns keys in normal form back into msgpack. It trusts its input.
+type keyDecoder struct {
+	Order
+	unflipped []byte
+}
+
+// appendKey appends key as msgpack, and returns the size of the part that names its group.
+func (d *keyDecoder) appendKey(dst, key []byte) (out []byte, group int) {
+	if key[0] != tagTuple {
+		dst, _ = d.appendField(dst, key)
+		return dst, len(key)
+	}
+	start := len(dst)
+	dst = append(dst, 0)
+	group = len(key)
+	fields := 0
+	for at := 1; at < len(key) && key[at] != tagEnd; {
+		var size int
+		dst, size = d.appendField(dst, key[at:])
+		at += size
+		if fields++; fields == d.GroupBy {
+			group = at
+		}
+	}
+	if fields < 16 {
+		dst[start] = 0x90 | byte(fields)
+		return dst, group
+	}
+	return slices.Replace(dst, start, start+1, abi.AppendArrayHead(nil, fields)...), group
+}
+
+// appendGroup appends a group's name as msgpack: under GroupBy 1 the bare field, else a key.
+func (d *keyDecoder) appendGroup(dst, group []byte) []byte {
+	if d.GroupBy == 1 && group[0] == tagTuple && group[1] != tagEnd {
+		group = group[1:]
+	}
+	dst, _ = d.appendKey(dst, group)
+	return dst
+}
+
+// appendField appends the field at the front of key, and returns its size in key.
+func (d *keyDecoder) appendField(dst, key []byte) ([]byte, int) {
+	if key[0] > tagFlipped {
+		key = d.unflip(key)
+	}
+	switch tag := key[0]; tag {
+	case tagStr:
+		// Most strings are short and need no unescaping, so the head is known to be one byte.
+		dst = append(dst, 0)
+		if n := copyPlain(dst, key[1:cap(key)], 31); key[1+n] == tagEnd {
+			dst[len(dst)-1] = 0xa0 | byte(n)
+			return dst[:len(dst)+n], n + 2
+		}
+		return appendUnescaped(dst[:len(dst)-1], key[1:], abi.AppendStrHead)
+	case tagBin:
+		return appendUnescaped(dst, key[1:], abi.AppendBinHead)
+	case tagNil:
+		return abi.AppendNil(dst), 1
+	case tagFalse, tagTrue:
+		return abi.AppendBool(dst, tag == tagTrue), 1
+	default:
+		return d.appendNumber(dst, key)
+	}
+}
+
+// unflip copies the descending field at the front of key, and perhaps more, in ascending form.
+func (d *keyDecoder) unflip(key []byte) []byte {
+	const longestNumber = 18
+	size := min(len(key), longestNumber)
+	if ^key[0] >= tagStr {
+		size = bytes.IndexByte(key, ^byte(tagEnd)) + 1
+	}
+	d.unflipped = append(d.unflipped[:0], key[:size]...)
+	flip(d.unflipped)
+	return d.unflipped
+}
+
+func appendUnescaped(dst, escaped []byte, appendHead func([]byte, int) []byte) ([]byte, int) {
+	escaped = escaped[:bytes.IndexByte(escaped, tagEnd)]
+	if bytes.IndexByte(escaped, 1) < 0 {
+		return append(appendHead(dst, len(escaped)), escaped...), len(escaped) + 2
+	}
+	n := 0
+	for i := 0; i < len(escaped); i, n = i+1, n+1 {
+		if escaped[i] == 1 {
+			i++
+		}
+	}
+	dst = appendHead(dst, n)
+	for i := 0; i < len(escaped); i++ {
+		c := escaped[i]
+		if c == 1 {
+			i++
+			c = escaped[i] - 1
+		}
+		dst = append(dst, c)
+	}
+	return dst, len(escaped) + 2
+}
+
+func (d *keyDecoder) appendNumber(dst, key []byte) ([]byte, int) {
+	tag := int(key[0])
+	var n uint64
+	count := 0
+	switch {
+	case tag == tagFarBelow || tag == tagFarAbove:
+	case tag >= tagPositive:
+		count = tag - tagPositive
+	default:
+		n, count = ^n, tagNegative-tag
+	}
+	if key[1+count] != 0 {
+		f := floatFromOrdered(binary.BigEndian.Uint64(key[2+count:]))
+		if d.Float32 && (float64(float32(f)) == f || f != f) {
+			return abi.AppendFloat32(dst, float32(f)), 10 + count
+		}
+		return abi.AppendFloat64(dst, f), 10 + count
+	}
+	for _, c := range key[1 : 1+count] {
+		n = n<<8 | uint64(c)
+	}
+	if tag >= tagPositive {
+		return abi.AppendUint(dst, n), 2 + count
+	}
+	return abi.AppendInt(dst, int64(n)), 2 + count
+}

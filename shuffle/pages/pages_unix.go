@@ -1,0 +1,31 @@
+//go:build unix
+
+package pages
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// Alloc returns size zeroed bytes. Small buffers come from Go's heap.
+func Alloc(size int) ([]byte, error) {
+	if size < smallest {
+		return make([]byte, size), nil
+	}
+	buffer, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return nil, fmt.Errorf("the system refused %d bytes of memory (%w): lower memory or workers", size, err)
+	}
+	preferHuge(buffer)
+	return buffer, nil
+}
+
+// Free releases a buffer from Alloc, which must not be touched again. Nil is ignored.
+func Free(buffer []byte) {
+	if cap(buffer) >= smallest {
+		_ = unix.Munmap(buffer[:cap(buffer)])
+	}
+}
+
+const smallest = 256 << 10

@@ -1,0 +1,39 @@
+// Package shuffle partitions, combines, sorts, spills, merges and groups msgpack records
+// within a memory budget. It knows nothing of wasm or of file formats.
+//
+// A Sorter turns one map task's records into runs. A Merger reads one partition out of
+// many runs. Records with equal keys keep the order of their runs and, within a run, the
+// order in which they were added.
+package shuffle
+
+import (
+	"errors"
+	"io"
+)
+
+// Store keeps runs. An error from it, such as a cancellation, stops the work in hand.
+type Store interface {
+	// Create starts a run of at most size bytes. Closing the writer makes it readable.
+	Create(size int64) (name string, w io.WriteCloser, err error)
+	Open(name string) (File, error)
+	Remove(name string) error
+}
+
+// File is an open run.
+type File interface {
+	io.ReaderAt
+	io.Closer
+}
+
+// ErrDamaged marks a run whose bytes are not those that were written.
+var ErrDamaged = errors.New("shuffle data is damaged")
+
+// KeyError is a fault in the records of one key.
+type KeyError struct {
+	// Key is in msgpack.
+	Key []byte
+	Err error
+}
+
+func (e *KeyError) Error() string { return e.Err.Error() }
+func (e *KeyError) Unwrap() error { return e.Err }

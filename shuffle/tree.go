@@ -1,0 +1,147 @@
+package shuffle
+
+import (
+	"bytes"
+	"math/bits"
+)
+
+// node stands for the current record of one source in the tree: 14 bytes of its key, a bit that
+// says the key goes on, and the source's number, which breaks ties in favour of the older run.
+type node struct{ hi, lo uint64 }
+
+const (
+	nodeWindow = 14
+	keyGoesOn  = 1 << 15
+	sourceMask = keyGoesOn - 1
+	// maxWidth is the most runs that are merged at once.
+	maxWidth = 2048
+)
+
+// drained stands for a source with no more records, and loses to every other.
+var drained = node{^uint64(0), ^uint64(0)}
+
+// sharedBytes counts the leading bytes that two nodes share; nodeWindow or more means the whole window.
+func (n node) sharedBytes(other node) int {
+	shared := bits.LeadingZeros64(n.hi ^ other.hi)
+	return (shared + shared>>6*bits.LeadingZeros64(n.lo^other.lo)) >> 3
+}
+
+// source walks the records of one segment.
+type source struct {
+	block                  []byte
+	start, key, value, end int
+	blocks                 blockReader
+}
+
+// tree merges segments with a tree of losers.
+type tree struct {
+	sources []source
+	// losers[i] lost the match at inner node i. Source s is leaf len(sources)+s.
+	losers []node
+	winner node
+	// prefix is what every key starts with; windows begin after it.
+	prefix []byte
+}
+
+// openTree starts a merge. The tree must be closed, even after an error.
+func openTree(store Store, segments []segment) (*tree, error) {
+	n := len(segments)
+	t := &tree{losers: make([]node, n), winner: drained}
+	if n == 0 {
+		return t, nil
+	}
+	t.prefix = segments[0].Prefix
+	for _, s := range segments {
+		t.prefix = t.prefix[:commonPrefix(t.prefix, s.Prefix)]
+		file, err := store.Open(s.Name)
+		if err != nil {
+			return t, err
+		}
+		t.sources = append(t.sources, source{blocks: blockReader{segment: s, file: file}})
+	}
+	winners := make([]node, 2*n)
+	for i := range segments {
+		var err error
+		if winners[n+i], err = t.load(i); err != nil {
+			return t, err
+		}
+	}
+	for i := n - 1; i > 0; i-- {
+		winners[i], t.losers[i] = winners[2*i], winners[2*i+1]
+		if t.before(t.losers[i], winners[i]) {
+			winners[i], t.losers[i] = t.losers[i], winners[i]
+		}
+	}
+	t.winner = winners[1]
+	return t, nil
+}
+
+func (t *tree) close() {
+	for i := range t.sources {
+		_ = t.sources[i].blocks.file.Close()
+	}
+	t.sources, t.winner = nil, drained
+}
+
+func (t *tree) done() bool { return t.winner.lo == drained.lo }
+
+// current is the source of the least record, whose bytes stay valid until advance.
+func (t *tree) current() *source { return &t.sources[t.winner.lo&sourceMask] }
+
+// load moves a source on to its next record.
+func (t *tree) load(index int) (node, error) {
+	s := &t.sources[index]
+	if s.end == len(s.block) {
+		block, err := s.blocks.next()
+		if block == nil {
+			return drained, err
+		}
+		s.block, s.end = block, 0
+	}
+	s.start = s.end
+	s.key, s.value, s.end = recordAt(s.block, s.start)
+	rest := s.block[s.key+len(t.prefix) : s.value]
+	hi, lo := window(rest, min(len(rest), nodeWindow))
+	if len(rest) > nodeWindow {
+		lo |= keyGoesOn
+	}
+	return node{hi, lo | uint64(index)}, nil
+}
+
+// before reports whether a's record sorts before b's.
+func (t *tree) before(a, b node) bool {
+	if a.hi != b.hi {
+		return a.hi < b.hi
+	}
+	if (a.lo^b.lo)>>15 == 0 && a.lo&keyGoesOn != 0 && a != drained && b != drained {
+		x, y, skip := &t.sources[a.lo&sourceMask], &t.sources[b.lo&sourceMask], len(t.prefix)+nodeWindow
+		if c := bytes.Compare(x.block[x.key+skip:x.value], y.block[y.key+skip:y.value]); c != 0 {
+			return c < 0
+		}
+	}
+	return a.lo < b.lo
+}
+
+// advance moves on to the next record. Matches swap by masks, as their outcome cannot be predicted.
+func (t *tree) advance() error {
+	index := int(t.winner.lo & sourceMask)
+	next, err := t.load(index)
+	hi, lo, losers := next.hi, next.lo, t.losers
+	for i := (index + len(losers)) >> 1; i > 0; i >>= 1 {
+		loser := &losers[i]
+		_, borrow := bits.Sub64(loser.lo, lo, 0)
+		_, borrow = bits.Sub64(loser.hi, hi, borrow)
+		diffHi, diffLo := loser.hi^hi, loser.lo^lo
+		if diffHi|diffLo>>16|^lo&keyGoesOn == 0 {
+			borrow = 0
+			if t.before(*loser, node{hi, lo}) {
+				borrow = 1
+			}
+		}
+		diffHi, diffLo = diffHi&-borrow, diffLo&-borrow
+		loser.hi, loser.lo = loser.hi^diffHi, loser.lo^diffLo
+		hi, lo = hi^diffHi, lo^diffLo
+	}
+	t.winner = node{hi, lo}
+	return err
+}
