@@ -1,0 +1,134 @@
+package formats
+
+import (
+	"cmp"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// batchesInFlight smooths over uneven batches, yet keeps them all in the cache.
+const batchesInFlight = 4
+
+func spareBatches() chan abi.Batch {
+	spare := make(chan abi.Batch, batchesInFlight)
+	for range batchesInFlight {
+		spare <- abi.Batch{}
+	}
+	return spare
+}
+
+// recycle empties a batch, and lets go of a buffer that one huge record has stretched.
+func recycle(batch abi.Batch) abi.Batch {
+	if cap(batch.Data) > 64*abi.BatchSize {
+		return abi.Batch{}
+	}
+	batch.Reset()
+	return batch
+}
+
+// ReadAhead runs r a few batches ahead on its own goroutine. Read swaps buffers with the
+// caller's batch, so the caller must keep no slice of them. Close stops the goroutine and closes r.
+func ReadAhead(r Reader) Reader {
+	if _, ok := r.(*aheadReader); ok {
+		return r
+	}
+	a := &aheadReader{source: r, spare: spareBatches(), full: make(chan abi.Batch, batchesInFlight), stop: make(chan struct{})}
+	go a.run()
+	return a
+}
+
+type aheadReader struct {
+	source      Reader
+	spare, full chan abi.Batch
+	stop        chan struct{}
+	err         error // set before full is closed
+}
+
+func (a *aheadReader) run() {
+	defer close(a.full)
+	for {
+		select {
+		case <-a.stop:
+			a.err = errReaderClosed
+			return
+		case batch := <-a.spare:
+			if a.err = a.source.Read(&batch); a.err != nil {
+				return
+			}
+			a.full <- batch
+		}
+	}
+}
+
+func (a *aheadReader) Read(batch *abi.Batch) error {
+	next, ok := <-a.full
+	if !ok {
+		batch.Reset()
+		return a.err
+	}
+	a.spare <- recycle(*batch)
+	*batch = next
+	return nil
+}
+
+func (a *aheadReader) Close() error {
+	select {
+	case <-a.stop:
+		return nil
+	default:
+	}
+	close(a.stop)
+	for range a.full {
+	}
+	return a.source.Close()
+}
+
+// WriteBehind runs w on its own goroutine, on copies of the batches it is given. An error
+// comes from a later Write or from Close, which must be called and closes w.
+func WriteBehind(w Writer) Writer {
+	b := &behindWriter{sink: w, spare: spareBatches(), full: make(chan abi.Batch, batchesInFlight), done: make(chan struct{})}
+	go b.run()
+	return b
+}
+
+type behindWriter struct {
+	sink        Writer
+	spare, full chan abi.Batch
+	done        chan struct{}
+	err         error // set before done is closed
+	closed      bool
+}
+
+func (b *behindWriter) run() {
+	defer close(b.done)
+	for batch := range b.full {
+		if b.err = b.sink.Write(&batch); b.err != nil {
+			return
+		}
+		b.spare <- recycle(batch)
+	}
+}
+
+func (b *behindWriter) Write(batch *abi.Batch) error {
+	if b.closed {
+		return errWriterClosed
+	}
+	select {
+	case <-b.done:
+		return b.err
+	case own := <-b.spare:
+		own.Data, own.Count = append(own.Data, batch.Data...), batch.Count
+		b.full <- own
+		return nil
+	}
+}
+
+func (b *behindWriter) Close() error {
+	if b.closed {
+		return nil
+	}
+	b.closed = true
+	close(b.full)
+	<-b.done
+	return cmp.Or(b.err, b.sink.Close())
+}

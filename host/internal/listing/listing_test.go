@@ -1,0 +1,138 @@
+package listing
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+func tree(t *testing.T, names ...string) string {
+	t.Helper()
+	root := t.TempDir()
+	for _, name := range names {
+		name = filepath.Join(root, name)
+		check(t, os.MkdirAll(filepath.Dir(name), 0o777))
+		check(t, os.WriteFile(name, []byte("text\n"), 0o666))
+	}
+	return root
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// list gives the files joined by spaces, or "error: " and the message.
+func list(t *testing.T, store storage.Store, patterns string, opts Options) string {
+	files, err := Files(t.Context(), store, strings.Fields(patterns), opts)
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	var names []string
+	for _, file := range files {
+		names = append(names, filepath.ToSlash(file.Path))
+	}
+	return strings.Join(names, " ")
+}
+
+func expect(t *testing.T, patterns string, opts Options, want string) {
+	t.Helper()
+	got := list(t, storage.Local{}, patterns, opts)
+	problem, wantError := strings.CutPrefix(want, "error: ")
+	if got != want && (!wantError || !strings.HasPrefix(got, "error: ") || !strings.Contains(got, problem)) {
+		t.Errorf("%s: got %q, want %q", patterns, got, want)
+	}
+}
+
+func TestPatterns(t *testing.T) {
+	t.Chdir(tree(t, "in/a", "in/b", "in/B", "in/_h", "in/.crc", "in/_d/c", "deep/x/1", "deep/x-y/2", "deep/top",
+		"odd/a[1]", "odd/a1", "odd/{a,b}", "odd/a", "empty/_SUCCESS"))
+	for patterns, want := range map[string]string{
+		"in":                          "in/B in/a in/b",
+		"in/ ./in/a in/* in//b":       "in/B in/a in/b",
+		"in/?":                        "in/B in/a in/b",
+		"in/**":                       "in/B in/a in/b",
+		"in/[^a]":                     "in/B in/b",
+		"in/[!a]":                     "in/B in/b",
+		"in/[a-z]":                    "in/a in/b",
+		"in/{a,b,gone}":               "in/a in/b",
+		"{in/{a,B},deep/x*}":          "deep/x-y/2 deep/x/1 in/B in/a",
+		"in/_d/c":                     "in/_d/c",
+		"in/*/c":                      "in/_d/c",
+		"deep/*":                      "deep/top deep/x-y/2 deep/x/1",
+		"odd/a[1]":                    "odd/a[1]",
+		"odd/{a,b}":                   "odd/{a,b}",
+		"empty":                       "",
+		"in/_h":                       "error: is hidden",
+		"in/_*":                       "error: matches no file",
+		"in/a in/gone":                "error: in/gone: file does not exist; check the path",
+		"in/a/b":                      "error: does not exist",
+		"gone/*":                      "error: matches no file",
+		"in/[a":                       "error: close each [",
+		"in/{a":                       "error: close each [",
+		"deep":                        "error: deep/x is a folder inside an input folder; set input.recursive",
+		strings.Repeat("{a,b,c}", 20): "error: more than 100000 paths",
+	} {
+		expect(t, patterns, Options{}, want)
+	}
+	expect(t, "deep in", Options{Recursive: true}, "deep/top deep/x-y/2 deep/x/1 in/B in/a in/b")
+	expect(t, "in/_h", Options{NamedHidden: true}, "in/_h")
+	t.Chdir("in")
+	expect(t, ".", Options{}, "B a b")
+}
+
+func TestEscapedFolderTakesPatternsAndLiterals(t *testing.T) {
+	root := tree(t, "[x]{a,b}/f[1]", "[x]{a,b}/f1", "[x]{a,b}/g", "xa/f1")
+	folder := filepath.Join(root, "[x]{a,b}")
+	for pattern, want := range map[string]string{"f[1]": "f[1]", "?1": "f1", "{g,h}": "g"} {
+		files, err := Files(t.Context(), storage.Local{}, []string{filepath.Join(Escape(folder), pattern)}, Options{})
+		if err != nil || len(files) != 1 || files[0].Path != filepath.Join(folder, want) || files[0].Size != 5 {
+			t.Errorf("%s: got %v, %v", pattern, files, err)
+		}
+	}
+}
+
+func TestMapFileGivesItsData(t *testing.T) {
+	t.Chdir(tree(t, "plain/data", "plain/index"))
+	w, err := formats.Output{Format: formats.MapFile}.Create(func(suffix string) (io.Writer, error) {
+		file, err := storage.Local{}.Create(t.Context(), "out/part-r-00000"+suffix, storage.Hint{Scratch: true})
+		t.Cleanup(func() { file.Discard() })
+		return file, err
+	})
+	check(t, err)
+	check(t, w.Close())
+	for _, pattern := range []string{"out", "out/part-r-00000", "out/*"} {
+		expect(t, pattern, Options{Format: formats.SequenceFile}, "out/part-r-00000/data")
+		expect(t, pattern, Options{Format: formats.SequenceFile, Recursive: true}, "out/part-r-00000/data")
+	}
+	expect(t, "out/*", Options{Format: formats.WholeFile}, "out/part-r-00000/data out/part-r-00000/index")
+	expect(t, "plain", Options{Format: formats.SequenceFile}, "plain/data plain/index")
+}
+
+// bucket serves the working folder as s3://bucket.
+type bucket struct{ storage.Local }
+
+func (b bucket) Stat(ctx context.Context, path string) (storage.Info, error) {
+	return b.Local.Stat(ctx, strings.Replace(path, "s3://bucket", ".", 1))
+}
+
+func (b bucket) List(ctx context.Context, path string) ([]string, error) {
+	return b.Local.List(ctx, strings.Replace(path, "s3://bucket", ".", 1))
+}
+
+func TestURLsKeepTheirRoot(t *testing.T) {
+	t.Chdir(tree(t, "in/a", "in/b"))
+	for _, pattern := range []string{"s3://bucket", "s3://bucket/in/", "s3://bucket/*/{a,b}"} {
+		if got := list(t, bucket{}, pattern, Options{Recursive: true}); got != "s3://bucket/in/a s3://bucket/in/b" {
+			t.Errorf("%s: got %q", pattern, got)
+		}
+	}
+}
