@@ -1,0 +1,137 @@
+package mr
+
+import (
+	"strconv"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// Emitter takes the records that a function produces.
+type Emitter[K, V any] struct {
+	stream
+	slot record[K, V]
+}
+
+// Emit writes a record. The key and value are copied at once, so the caller may reuse them.
+func (e *Emitter[K, V]) Emit(key K, value V) {
+	inline(func() {
+		// The sizes are constants, so this block exists only where it can apply.
+		if (sizeOf[K]() == sizeOf[string]() || sizeOf[K]() == sizeOf[Text]()) && sizeOf[V]() == 8 {
+			text, number, at := cast[span](key), cast[uint64](value), e.size
+			if uint64(text.size-1)>>4|number>>7|text.crossesPage(16)|uint64(e.shortLimit-at)>>63 == 0 {
+				from, to := cast[ref](key), refToBytes(e.buffer).add(at)
+				to.storeByte(0xa0 | byte(text.size))
+				to.add(1).store(from.load())
+				to.add(9).store(from.add(8).load())
+				to.add(1 + text.size).storeByte(byte(number))
+				e.size = at + text.size + 2
+				return
+			}
+		}
+		e.slot.key, e.slot.value = key, value
+		if e.size < e.limit {
+			e.last = e.size
+			e.encode(e.plan.both, e.place)
+		} else {
+			e.emitSlowly()
+		}
+	})
+}
+
+func (e *Emitter[K, V]) open(head []byte, partition func([]byte) int) {
+	e.plan, e.place, e.partition = mustPlan[K, V](), refTo(&e.slot), partition
+	e.stream.open(head)
+}
+
+// Output is a named output, made by [NewOutput].
+type Output interface {
+	declareOutput() abi.Stream
+	openOutput()
+}
+
+// NewOutput returns an emitter for the output of that name under `outputs:` in the config.
+// Each job that emits to it lists it in [Job.Outputs].
+func NewOutput[K, V any](name string) *Emitter[K, V] {
+	return &Emitter[K, V]{stream: stream{name: name, shortLimit: -1}}
+}
+
+func (e *Emitter[K, V]) declareOutput() abi.Stream { return declareStream[K, V](e.name) }
+func (e *Emitter[K, V]) openOutput()               { e.open(emitHead(e.name), nil) }
+
+func emitHead(output string) []byte { return abi.AppendStr([]byte{abi.FrameEmit}, output) }
+
+// stream gathers records into frames that all start with the same head.
+type stream struct {
+	encoder
+	// Emit encodes in line while size is below limit, and copies a short text with a small
+	// integer while it is within shortLimit. Neither holds where that way is barred.
+	limit, shortLimit int
+	plan              recordPlan
+	place             ref
+	name              string
+	partition         func(key []byte) int
+	// These are places in the buffer: the head's end, where a frame counts as full,
+	// the start of the last record that may be large, and the last checkpoint.
+	head, full, last, kept int
+}
+
+func (s *stream) open(head []byte) {
+	s.full = abi.BatchSize
+	if most := current.task.MaxFrame; most > 0 {
+		s.full = min(s.full, most/2)
+	}
+	s.encoder = encoder{fail: failRecord}
+	s.reserve(s.full + 2*slack)
+	s.put(head)
+	s.head, s.last, s.limit, s.shortLimit = s.size, 0, 0, -1
+	if s.partition == nil {
+		s.limit = s.full
+		if s.plan.key.isStr() && s.plan.value.isWord() {
+			s.shortLimit = s.full
+		}
+	}
+	current.streams = append(current.streams, s)
+}
+
+func (s *stream) close() { s.encoder, s.limit, s.shortLimit = encoder{}, 0, -1 }
+
+func (s *stream) emitSlowly() {
+	if s.buffer == nil {
+		running()
+		failTask("cannot emit to the output " + strconv.Quote(s.name) + ": list it in the job's Outputs, and emit only from map or reduce")
+	}
+	if s.size >= s.full {
+		s.flush()
+	}
+	s.last = s.size
+	if s.partition == nil {
+		s.encode(s.plan.both, s.place)
+		return
+	}
+	s.encode(s.plan.key, s.place)
+	s.size = len(abi.AppendInt(s.reserve(0), int64(s.partition(s.buffer[s.last:s.size]))))
+	s.encode(s.plan.value, s.place)
+}
+
+func (s *stream) flush() {
+	if s.size == s.head {
+		return
+	}
+	current.rejectable = false
+	if most := current.task.MaxFrame; most > 0 && s.size > most && s.last > s.head {
+		// The last record may fit a frame of its own.
+		current.host.Write(s.buffer[:s.last])
+		s.size = s.head + copy(s.buffer[s.head:], s.buffer[s.last:s.size])
+	}
+	current.host.Write(s.buffer[:s.size])
+	s.size, s.last = s.head, 0
+}
+
+func flushStreams() {
+	// A failure that the guest's own code recovered from may have left half a record.
+	check(current.failure)
+	current.rejectable = false
+	for _, s := range current.streams {
+		s.flush()
+	}
+}

@@ -1,0 +1,50 @@
+package mr
+
+import "github.com/mrhost/mrhost/abi"
+
+// MapFunc is a [Mapper] from records of (K, V) to records of (OutK, OutV).
+type MapFunc[K, V, OutK, OutV any] struct {
+	hooks[OutK, OutV]
+	each func(K, V, *Emitter[OutK, OutV]) error
+}
+
+// Map makes a mapper that calls each for every record of a split, in order.
+// An error fails the task, or counts against the job's budget for bad records.
+func Map[K, V, OutK, OutV any](each func(key K, value V, out *Emitter[OutK, OutV]) error) MapFunc[K, V, OutK, OutV] {
+	return MapFunc[K, V, OutK, OutV]{each: each}
+}
+
+// Setup returns m with a function that runs once, before the first record.
+func (m MapFunc[K, V, OutK, OutV]) Setup(setup func(out *Emitter[OutK, OutV]) error) MapFunc[K, V, OutK, OutV] {
+	m.setup = setup
+	return m
+}
+
+// Finish returns m with a function that runs once, after the last record.
+func (m MapFunc[K, V, OutK, OutV]) Finish(finish func(out *Emitter[OutK, OutV]) error) MapFunc[K, V, OutK, OutV] {
+	m.finish = finish
+	return m
+}
+
+func (MapFunc[K, V, OutK, OutV]) isMapper() {}
+
+func (m MapFunc[K, V, OutK, OutV]) run(job *Job) {
+	out := new(Emitter[OutK, OutV])
+	if current.task.Partition && job.Partition != nil {
+		out.open([]byte{abi.FramePartitioned}, job.Partition.start())
+	} else {
+		out.open(emitHead(""), nil)
+	}
+	each, skipBad := m.each, current.task.SkipBad
+	slot, plan := new(record[K, V]), mustPlan[K, V]().both
+	m.around(out, func() {
+		for in.at < len(in.data) {
+			if skipBad {
+				checkpoint()
+			}
+			in.decode(plan, refTo(slot))
+			check(each(slot.key, slot.value, out))
+			cursor++
+		}
+	})
+}

@@ -1,0 +1,152 @@
+package mr
+
+import (
+	"iter"
+	"math/bits"
+	"strconv"
+)
+
+// Text is borrowed bytes: reading one copies and allocates nothing. It is written as a str,
+// and reads a str or a bin.
+//
+// A Text that the SDK hands over is valid until the function returns or, within a loop over
+// a [Group], until the next turn. Keep a copy with String or bytes.Clone.
+type Text []byte
+
+// Each byte of these words is the same.
+const (
+	ones     = 0x0101010101010101
+	lowBits  = 0x7f * ones
+	highBits = 0x80 * ones
+)
+
+// inline runs body. A function that wraps its code this way is inlined whatever its size: the
+// compiler charges little for a literal, and then inlines a literal that is called only once.
+func inline(body func()) { body() }
+
+// String returns a copy of t.
+func (t Text) String() string { return string(t) }
+
+// Fields yields the runs of bytes between ASCII white space: space, \t, \n, \v, \f and \r.
+func (t Text) Fields() iter.Seq[Text] {
+	return func(yield func(Text) bool) {
+		text, size := refToBytes(t), len(t)
+		if size == 0 {
+			return
+		}
+		start, skew := 0, text.skew()
+		inside := ^uint64(0) << (skew & 7)
+		for block := -skew; block <= size; block += 64 {
+			// Bit i of ends says that a field ends at block+i, if one has begun.
+			var ends uint64
+			left := size - block
+			for i := 0; i < min(left, 64); i += 8 {
+				ends |= gather(spaces(text.add(block+i).load())) << (i & 63)
+			}
+			if left < 64 {
+				last := uint64(1) << (left & 63)
+				ends = ends&(last-1) | last
+			}
+			for ends &= inside; ends != 0; ends &= ends - 1 {
+				from, end := start, block+bits.TrailingZeros64(ends)
+				start = end + 1
+				if end > from && !yield(text.add(from).bytes(end-from)) {
+					return
+				}
+			}
+			inside = ^uint64(0)
+		}
+	}
+}
+
+// spaces sets the high bit of each byte of word that is white space.
+func spaces(word uint64) uint64 {
+	low := word & lowBits
+	controls := (low + (0x80-'\t')*ones) ^ (low + (0x80-'\r'-1)*ones)
+	blanks := highBits - (low ^ ' '*ones)
+	return (controls | blanks) &^ word & highBits
+}
+
+// gather packs the high bits of a word's bytes, the only ones set, into its low byte.
+func gather(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
+
+// IndexByte returns the index of the first b in t, or -1.
+func (t Text) IndexByte(b byte) (index int) {
+	inline(func() {
+		index = -1
+		text, pattern := refToBytes(t), uint64(b)*ones
+		if len(t) == 0 {
+			return
+		}
+		skew := text.skew()
+		inside := uint64(highBits) << (8 * skew & 63)
+		for at := -skew; at < len(t); at += 8 {
+			word := text.add(at).load() ^ pattern
+			if equal := (highBits - word&lowBits) &^ word & inside; equal != 0 {
+				if at += bits.TrailingZeros64(equal) >> 3; at < len(t) {
+					index = at
+				}
+				return
+			}
+			inside = highBits
+		}
+	})
+	return index
+}
+
+// Cut slices t around the first separator. Without one, it returns t, nil, false.
+func (t Text) Cut(separator byte) (before, after Text, found bool) {
+	inline(func() {
+		before = t
+		if i := t.IndexByte(separator); i >= 0 {
+			text := refToBytes(t)
+			before, found = text.bytes(i), true
+			if rest := len(t) - i - 1; rest > 0 {
+				after = text.add(i + 1).bytes(rest)
+			}
+		}
+	})
+	return before, after, found
+}
+
+// Split yields the pieces of t between separators, empty ones too.
+func (t Text) Split(separator byte) iter.Seq[Text] {
+	return func(yield func(Text) bool) {
+		for rest, more := t, true; more; {
+			var piece Text
+			if piece, rest, more = rest.Cut(separator); !yield(piece) {
+				return
+			}
+		}
+	}
+}
+
+// ParseInt reads t as strconv.ParseInt(t, 10, 64) does.
+func (t Text) ParseInt() (n int64, err error) {
+	inline(func() {
+		text, size := refToBytes(t), len(t)
+		if uint64(size-1)>>4|cast[span](t).crossesPage(8) == 0 {
+			// Take the last eight digits and those before them, each padded with leading zeros.
+			high, low := uint64(0), (text.load()^'0'*ones)<<(-size*8&63)
+			if size > 8 {
+				high, low = low, text.add(size-8).load()^'0'*ones
+			}
+			if (high|low|(high+0x76*ones)|(low+0x76*ones))&highBits == 0 {
+				n = int64(eightDigits(high)*1e8 + eightDigits(low))
+				return
+			}
+		}
+		n, err = strconv.ParseInt(string(t), 10, 64)
+	})
+	return n, err
+}
+
+// eightDigits returns the number whose digits are the bytes of word, the lowest byte first.
+func eightDigits(word uint64) uint64 {
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
+}
+
+// ParseFloat reads t as strconv.ParseFloat(t, 64) does.
+func (t Text) ParseFloat() (float64, error) { return strconv.ParseFloat(string(t), 64) }

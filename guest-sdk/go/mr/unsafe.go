@@ -1,0 +1,121 @@
+package mr
+
+// This file holds all of the SDK's use of package unsafe. In wasm, Go pays dearly for every
+// call and bounds check, so the codec and Text reach memory through the helpers here. They rest on:
+//
+//   - A step's offset and op come from the reflect.Type of the value that it is run on.
+//   - Frames hold whole msgpack values, and every frame's buffer has slack bytes behind it.
+//   - A wide load from the guest's own text may pass its ends, but never leaves a page that the
+//     text touches, so it cannot fault or pass the end of linear memory. The excess is ignored.
+//
+// The fuzz targets check the codec against another msgpack library, and Text against package bytes.
+
+import (
+	"encoding/binary"
+	"reflect"
+	"unsafe"
+)
+
+// slack is the room behind the data in a buffer, for wide loads and stores.
+const slack = 48
+
+// page divides the page size of every platform.
+const page = 4096
+
+// ref is the place of a value.
+type ref struct{ p unsafe.Pointer }
+
+// span is how a string or a slice starts in memory. Its address must not be followed.
+type span struct {
+	address uintptr
+	size    int
+}
+
+// crossesPage is 0 if the first n bytes from the span's start lie within one page.
+func (s span) crossesPage(n uintptr) uint64 { return uint64((s.address%page + n - 1) / page) }
+
+func refTo[T any](p *T) ref   { return ref{unsafe.Pointer(p)} }
+func refToBytes(b []byte) ref { return ref{unsafe.Pointer(unsafe.SliceData(b))} }
+func as[T any](r ref) *T      { return (*T)(r.p) }
+
+// cast returns the first bytes of v as a To, which must not be larger.
+func cast[To, From any](v From) To { return *(*To)(unsafe.Pointer(&v)) }
+
+func sizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
+
+// addressOf is meaningful only in wasm, whose addresses have 32 bits.
+func addressOf(p *uint32) uint32 { return uint32(uintptr(unsafe.Pointer(p))) }
+
+func (r ref) isNil() bool   { return r.p == nil }
+func (r ref) add(n int) ref { return ref{unsafe.Add(r.p, n)} }
+
+// skew is how far r lies past a multiple of eight. A load from such a multiple stays within a page.
+func (r ref) skew() int { return int(uintptr(r.p) & 7) }
+
+// load reads eight bytes, the first one lowest.
+//
+//go:nocheckptr
+//go:norace
+func (r ref) load() uint64 {
+	if native {
+		b := *(*[8]byte)(r.p)
+		return binary.LittleEndian.Uint64(b[:])
+	}
+	return *(*uint64)(r.p)
+}
+
+// store writes eight bytes, the lowest one first.
+func (r ref) store(word uint64) {
+	if native {
+		binary.LittleEndian.PutUint64((*[8]byte)(r.p)[:], word)
+	} else {
+		*(*uint64)(r.p) = word
+	}
+}
+
+func (r ref) storeByte(b byte) { *(*byte)(r.p) = b }
+
+// bytes returns the n bytes at r, with no capacity beyond them.
+func (r ref) bytes(n int) []byte {
+	header := struct {
+		data     unsafe.Pointer
+		len, cap int
+	}{r.p, n, n}
+	return *(*[]byte)(unsafe.Pointer(&header))
+}
+
+// loadInteger reads an integer of size bytes, without its sign.
+func (r ref) loadInteger(size int) uint64 {
+	switch size {
+	case 1:
+		return uint64(*(*uint8)(r.p))
+	case 2:
+		return uint64(*(*uint16)(r.p))
+	case 4:
+		return uint64(*(*uint32)(r.p))
+	default:
+		return *(*uint64)(r.p)
+	}
+}
+
+func (r ref) storeInteger(size int, n uint64) {
+	switch size {
+	case 1:
+		*(*uint8)(r.p) = uint8(n)
+	case 2:
+		*(*uint16)(r.p) = uint16(n)
+	case 4:
+		*(*uint32)(r.p) = uint32(n)
+	default:
+		*(*uint64)(r.p) = n
+	}
+}
+
+// value returns the settable value of type t at r.
+func (r ref) value(t reflect.Type) reflect.Value { return reflect.NewAt(t, r.p).Elem() }
+
+// newValue allocates a settable zero value.
+func newValue(t reflect.Type) (reflect.Value, ref) {
+	p := reflect.New(t)
+	return p.Elem(), ref{p.UnsafePointer()}
+}
