@@ -7,41 +7,41 @@ import "time"
 type Size int64
 
 // Job describes one MapReduce job, or a pipeline of them. A zero field takes its default.
-// docs/config.md explains each one under its YAML name.
+// docs/config.md explains each one under its JSON name, which is also its key in a config file.
 type Job struct {
-	Name string `yaml:"name"`
+	Name string `json:"name,omitzero"`
 	// Module is a .wasm file or a guest's source folder. Without one, map and reduce are identity.
-	Module string `yaml:"module"`
+	Module string `json:"module,omitzero"`
 	// Job picks one of the module's named jobs.
-	Job       string            `yaml:"job"`
-	Params    map[string]string `yaml:"params"`
-	Input     []Input           `yaml:"input"`
-	SideFiles map[string]string `yaml:"side_files"`
-	MapOutput MapOutput         `yaml:"map_output"`
+	Job       string            `json:"job,omitzero"`
+	Params    map[string]string `json:"params,omitzero"`
+	Input     []Input           `json:"input,omitzero"`
+	SideFiles map[string]string `json:"side_files,omitzero"`
+	MapOutput MapOutput         `json:"map_output,omitzero"`
 	// Combine is sum, min, max or none. Default: the module's, if it has one.
-	Combine string `yaml:"combine"`
+	Combine string `json:"combine,omitzero"`
 	// Reduce is sum, min, max, count, first or identity. Default: the module's, else identity.
-	Reduce string `yaml:"reduce"`
+	Reduce string `json:"reduce,omitzero"`
 	// Partition is hash or total. Default: the module's, else hash.
-	Partition string `yaml:"partition"`
+	Partition string `json:"partition,omitzero"`
 	// Reducers defaults to 1. Zero makes a map-only job.
-	Reducers   *int   `yaml:"reducers"`
-	GroupBy    int    `yaml:"group_by"`
-	Descending []int  `yaml:"descending"`
-	Output     Output `yaml:"output"`
+	Reducers   *int   `json:"reducers,omitzero"`
+	GroupBy    int    `json:"group_by,omitzero"`
+	Descending []int  `json:"descending,omitzero"`
+	Output     Output `json:"output,omitzero"`
 	// Outputs are the guest's named outputs. They have no path of their own.
-	Outputs map[string]Output `yaml:"outputs"`
-	Scratch string            `yaml:"scratch"`
-	Workers int               `yaml:"workers"`
-	Memory  Size              `yaml:"memory"`
+	Outputs map[string]Output `json:"outputs,omitzero"`
+	Scratch string            `json:"scratch,omitzero"`
+	Workers int               `json:"workers,omitzero"`
+	Memory  Size              `json:"memory,omitzero"`
 	// MergeWidth caps the runs merged at once. Default: as many as Memory holds.
-	MergeWidth int    `yaml:"merge_width"`
-	Limits     Limits `yaml:"limits"`
+	MergeWidth int    `json:"merge_width,omitzero"`
+	Limits     Limits `json:"limits,omitzero"`
 
 	// Steps makes the job a pipeline.
-	Steps []Job `yaml:"steps"`
+	Steps []Job `json:"steps,omitzero"`
 	// Repeat runs a step for several rounds.
-	Repeat *Repeat `yaml:"repeat"`
+	Repeat *Repeat `json:"repeat,omitzero"`
 }
 
 // Previous is the Input.Step that means the step before or, in a loop, the round before.
@@ -49,74 +49,74 @@ const Previous = "previous"
 
 // Input is one source of records: files, or the result of an earlier step.
 type Input struct {
-	Paths     []string `yaml:"paths"`
-	Recursive bool     `yaml:"recursive"`
+	Paths     []string `json:"paths,omitzero"`
+	Recursive bool     `json:"recursive,omitzero"`
 	// Step names an earlier step, and Output one of its named outputs in place of the main one.
-	Step   string `yaml:"step"`
-	Output string `yaml:"output"`
-	Tag    string `yaml:"tag"`
-	Format string `yaml:"format"`
-	Split  Split  `yaml:"split"`
+	Step   string `json:"step,omitzero"`
+	Output string `json:"output,omitzero"`
+	Tag    string `json:"tag,omitzero"`
+	Format string `json:"format,omitzero"`
+	Split  Split  `json:"split,omitzero"`
 	// Delimiter ends a record in place of a line ending. Separator divides a keyvalue line.
-	Delimiter string `yaml:"delimiter"`
-	Separator string `yaml:"separator"`
+	Delimiter string `json:"delimiter,omitzero"`
+	Separator string `json:"separator,omitzero"`
 	// Lines is the lines in each nline split. RecordLength is the bytes in each fixed record.
-	Lines        int `yaml:"lines"`
-	RecordLength int `yaml:"record_length"`
+	Lines        int `json:"lines,omitzero"`
+	RecordLength int `json:"record_length,omitzero"`
 }
 
 // Split sizes splits by Hadoop's formula, max(Min, min(Max, Block)).
 type Split struct {
-	Min   Size `yaml:"min"`
-	Max   Size `yaml:"max"`
-	Block Size `yaml:"block"`
+	Min   Size `json:"min,omitzero"`
+	Max   Size `json:"max,omitzero"`
+	Block Size `json:"block,omitzero"`
 }
 
 // MapOutput describes the records that are shuffled.
 type MapOutput struct {
 	// Key is the Writable class whose hash partitions.
-	Key string `yaml:"key"`
+	Key string `json:"key,omitzero"`
 }
 
 // Output says where and how records are written.
 type Output struct {
-	Path   string `yaml:"path"`
-	Format string `yaml:"format"`
+	Path   string `json:"path,omitzero"`
+	Format string `json:"format,omitzero"`
 	// Key and Value are Writable classes.
-	Key         string `yaml:"key"`
-	Value       string `yaml:"value"`
-	Compression string `yaml:"compression"`
-	Codec       string `yaml:"codec"`
+	Key         string `json:"key,omitzero"`
+	Value       string `json:"value,omitzero"`
+	Compression string `json:"compression,omitzero"`
+	Codec       string `json:"codec,omitzero"`
 	// Separator is nil for a tab; it may be empty.
-	Separator *string           `yaml:"separator"`
-	Metadata  map[string]string `yaml:"metadata"`
+	Separator *string           `json:"separator,omitzero"`
+	Metadata  map[string]string `json:"metadata,omitzero"`
 	// SkipEmpty writes no part that would hold no records.
-	SkipEmpty bool `yaml:"skip_empty"`
+	SkipEmpty bool `json:"skip_empty,omitzero"`
 	// FolderByKey files each record under a folder named after its key, or a tuple's first field.
-	FolderByKey bool `yaml:"folder_by_key"`
+	FolderByKey bool `json:"folder_by_key,omitzero"`
 }
 
 // Limits bound what a guest and its input may cost.
 type Limits struct {
-	GuestMemory Size          `yaml:"guest_memory"`
-	Timeout     time.Duration `yaml:"timeout"`
-	Fuel        int64         `yaml:"fuel"`
+	GuestMemory Size          `json:"guest_memory,omitzero"`
+	Timeout     time.Duration `json:"timeout,omitzero"`
+	Fuel        int64         `json:"fuel,omitzero"`
 	// BadRecords is how many records or groups of a step may fail and be skipped.
-	BadRecords int64 `yaml:"bad_records"`
-	RecordSize Size  `yaml:"record_size"`
+	BadRecords int64 `json:"bad_records,omitzero"`
+	RecordSize Size  `json:"record_size,omitzero"`
 	// Counters caps the number of distinct user counters.
-	Counters int `yaml:"counters"`
+	Counters int `json:"counters,omitzero"`
 }
 
 // Repeat runs a step until a condition holds, or Max times if there is none.
 type Repeat struct {
-	Until *Until `yaml:"until"`
-	Max   int    `yaml:"max"`
+	Until *Until `json:"until,omitzero"`
+	Max   int    `json:"max,omitzero"`
 }
 
 // Until holds once a round's counter is below or above a bound. A counter never touched is 0.
 type Until struct {
-	Counter string   `yaml:"counter"`
-	Below   *float64 `yaml:"below"`
-	Above   *float64 `yaml:"above"`
+	Counter string   `json:"counter,omitzero"`
+	Below   *float64 `json:"below,omitzero"`
+	Above   *float64 `json:"above,omitzero"`
 }

@@ -1,0 +1,93 @@
+package config
+
+import "reflect"
+
+// textKind says how a key's text is read, where its Go type does not.
+type textKind int
+
+const (
+	plain     textKind = iota
+	path               // relative to the config's folder
+	pattern            // a path that may be a glob
+	param              // exactly as typed, or JSON if nested
+	class              // a Writable class
+	separator          // may hold control characters
+	zeroSize           // a size that may be zero
+)
+
+// keyInfo is what the decoder and the schema know of a key beyond its type.
+type keyInfo struct {
+	help  string
+	kind  textKind
+	words []string
+}
+
+func describe(t reflect.Type, key string) keyInfo { return keyInfos[t.Name()+"."+key] }
+
+var keyInfos = map[string]keyInfo{
+	"Job.name":        {help: "The name in reports. Later steps and --set refer to a step by it."},
+	"Job.module":      {help: "A .wasm file, or a guest's source folder. Without one, map and reduce are identity.", kind: path},
+	"Job.job":         {help: "Which of the module's named jobs to run."},
+	"Job.params":      {help: "Handed to the guest as text, exactly as typed. A list or mapping arrives as JSON.", kind: param},
+	"Job.input":       {help: "One input, or a list of them."},
+	"Job.side_files":  {help: "Read-only files for the guest, by name.", kind: path},
+	"Job.map_output":  {help: "Describes the records that are shuffled."},
+	"Job.combine":     {help: "A built-in combiner. Default: the module's, if it has one.", words: combiners},
+	"Job.reduce":      {help: "A built-in reducer. Default: the module's, else identity.", words: reducers},
+	"Job.partition":   {help: "Hadoop's hash, or sampled key ranges. Default: the module's, else hash.", words: partitioners},
+	"Job.reducers":    {help: "The number of output parts. Default: 1. 0 makes a map-only job."},
+	"Job.group_by":    {help: "Partition and group tuple keys on their first N fields, and sort on all."},
+	"Job.descending":  {help: "The key fields that sort downward, from 1."},
+	"Job.output":      {help: "Where and how the result is written."},
+	"Job.outputs":     {help: "The guest's named outputs, each with its own format."},
+	"Job.scratch":     {help: "The folder for spills and finished steps. Default: a hidden folder beside the output.", kind: path},
+	"Job.workers":     {help: "Tasks that run at once. Default: the CPUs this process may use."},
+	"Job.memory":      {help: "One budget for all the host's buffers. Default: a quarter of the machine or cgroup."},
+	"Job.merge_width": {help: "The most runs merged at once. Default: as many as memory holds."},
+	"Job.limits":      {help: "Bounds on what a guest and its input may cost."},
+	"Job.steps":       {help: "The steps of a pipeline, in order. Each inherits what it leaves out from the job."},
+	"Job.repeat":      {help: "Runs a step for several rounds."},
+
+	"Input.paths":         {help: "Files, folders and globs, relative to the config file.", kind: pattern},
+	"Input.recursive":     {help: "Read the folders inside a folder too."},
+	"Input.step":          {help: "An earlier step whose records to read, or previous."},
+	"Input.output":        {help: "A named output of that step, in place of its main one."},
+	"Input.tag":           {help: "Picks the guest's map function for this input."},
+	"Input.format":        {help: "Default: text.", words: inputFormats},
+	"Input.split":         {help: "The split size is max(min, min(max, block))."},
+	"Input.delimiter":     {help: "Ends a record, in place of a line ending.", kind: separator},
+	"Input.separator":     {help: "Divides a keyvalue line. Default: a tab.", kind: separator},
+	"Input.lines":         {help: "The lines in each nline split. Default: 1."},
+	"Input.record_length": {help: "The bytes in each fixed record."},
+
+	"Split.min":   {help: "Default: 1B.", kind: zeroSize},
+	"Split.max":   {help: "Default: no limit."},
+	"Split.block": {help: "Default: 32MiB."},
+
+	"MapOutput.key": {help: "The Writable class whose hash partitions. Default: by the key's type.", kind: class},
+
+	"Output.path":          {help: "The folder to create, relative to the config file.", kind: path},
+	"Output.format":        {help: "Default: text.", words: outputFormats},
+	"Output.key":           {help: "The Writable class of keys. Default: the guest's declared type, or the input's.", kind: class},
+	"Output.value":         {help: "The Writable class of values. Default: the guest's declared type, or the input's.", kind: class},
+	"Output.compression":   {help: "Default: none, or block if there is a codec.", words: compressions},
+	"Output.codec":         {help: "default, deflate, gzip, lz4, snappy, zstd, bzip2, or a Hadoop codec class."},
+	"Output.separator":     {help: "Goes between key and value in text. Default: a tab.", kind: separator},
+	"Output.metadata":      {help: "Entries for a SequenceFile's header."},
+	"Output.skip_empty":    {help: "Write no part that would hold no records."},
+	"Output.folder_by_key": {help: "File each record under a folder named after its key, or a tuple's first field."},
+
+	"Limits.guest_memory": {help: "Memory for each guest instance. Default: 512MiB."},
+	"Limits.timeout":      {help: "The longest a guest may run without taking new input. Default: 10m."},
+	"Limits.fuel":         {help: "A repeatable cap on a task's work. Default: none."},
+	"Limits.bad_records":  {help: "How many records or groups of a step may fail and be skipped. Default: 0."},
+	"Limits.record_size":  {help: "The largest record. Default: 256MiB."},
+	"Limits.counters":     {help: "The most distinct user counters. Default: 1000."},
+
+	"Repeat.until": {help: "Stop after the round in which this holds. Reaching max first fails the job."},
+	"Repeat.max":   {help: "The most rounds or, without until, their number."},
+
+	"Until.counter": {help: "A user counter. One that a round never touched is 0."},
+	"Until.below":   {help: "Holds when the counter is below this."},
+	"Until.above":   {help: "Holds when the counter is above this."},
+}

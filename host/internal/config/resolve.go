@@ -1,0 +1,194 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/mrhost/mrhost/formats"
+)
+
+const (
+	maxSteps = 256
+	// maxEntries bounds params and side_files, which every step copies.
+	maxEntries = 10_000
+)
+
+// defaultMemory is a quarter of the machine or, if that is smaller, of the cgroup.
+var defaultMemory = sync.OnceValue(func() Size {
+	total, _ := memlimit.FromSystem()
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		total = min(total, limit)
+	}
+	return max(Size(total/4), minMemory)
+})
+
+// Resolve validates the job and fills its defaults. It leaves j as it was, and resolving twice
+// changes nothing. In the result, Steps holds every step (a plain job has one), each complete.
+// Combine, Reduce and Partition stay empty where the module decides, and Scratch where the runner does.
+func (j Job) Resolve() (Job, error) {
+	var c checker
+	c.settings("", j)
+	c.require(j.Repeat == nil, "repeat", "only a step can repeat; list it under steps")
+	c.require(len(j.Steps) <= maxSteps, "steps", "at most %d steps are allowed; repeat runs a step many times", maxSteps)
+	if c.err != nil {
+		return Job{}, c.err
+	}
+
+	j.Name = cmp.Or(j.Name, "job")
+	j.Workers = cmp.Or(j.Workers, runtime.GOMAXPROCS(0))
+	if j.Memory == 0 {
+		j.Memory = defaultMemory()
+	}
+	j.Limits = merge(j.Limits, Limits{
+		GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: formats.DefaultMaxRecord, Counters: 1000,
+	})
+
+	var steps []Job
+	if len(j.Steps) == 0 {
+		step := j
+		if !isStepName(step.Name) {
+			step.Name = "job"
+		}
+		steps = []Job{c.step("", step, nil)}
+	}
+	for i := 0; i < len(j.Steps) && c.err == nil; i++ {
+		steps = append(steps, c.pipelineStep(j, i, steps))
+	}
+	if c.err != nil {
+		return Job{}, c.err
+	}
+	last := steps[len(steps)-1]
+	return Job{
+		Name: j.Name, Module: j.Module, Params: j.Params, SideFiles: j.SideFiles,
+		Output: last.Output, Outputs: last.Outputs,
+		Scratch: j.Scratch, Workers: j.Workers, Memory: j.Memory, Limits: j.Limits,
+		Steps: steps,
+	}, nil
+}
+
+// pipelineStep completes step i of job, given the steps before it.
+func (c *checker) pipelineStep(job Job, i int, earlier []Job) Job {
+	at, step, last := "steps."+strconv.Itoa(i)+".", job.Steps[i], i == len(job.Steps)-1
+	c.settings(at, step)
+	c.require(len(step.Steps) == 0, at+"steps", "a step cannot have steps of its own")
+	c.repeat(at+"repeat", step.Repeat)
+
+	step.Name = stepName(step, i)
+	c.require(isStepName(step.Name), at+"name",
+		"%q cannot name a step; use up to 64 letters, digits, - and _, starting with a letter, other than %q", step.Name, Previous)
+	for _, other := range earlier {
+		c.require(!strings.EqualFold(other.Name, step.Name), at+"name", "an earlier step is named %q", other.Name)
+	}
+
+	switch {
+	case i > 0 && len(step.Input) == 0:
+		step.Input = []Input{{Step: Previous}}
+	case i == 0 && len(step.Input) == 0:
+		step.Input = job.Input
+	case i == 0:
+		c.require(len(job.Input) == 0, "input", "the first step has its own input; remove one of the two")
+	}
+	if last {
+		step.Output = c.sameOutput(at+"output", step.Output, job.Output)
+		step.Outputs = mergeMaps(step.Outputs, job.Outputs)
+		for _, name := range slices.Sorted(maps.Keys(job.Outputs)) {
+			step.Outputs[name] = c.sameOutput(at+"outputs."+name, step.Outputs[name], job.Outputs[name])
+		}
+	}
+
+	intermediate := !last && step.Output.Path == ""
+	c.require(!intermediate || reflect.ValueOf(step.Output).IsZero(), at+"output",
+		"needs a path; without one, a step's records pass to later steps as they are")
+	step = c.step(at, inherit(step, job), earlier)
+	if intermediate {
+		step.Output = Output{}
+	}
+	for _, other := range earlier {
+		c.require(!overlap(step.Output.Path, other.Output.Path), at+"output.path",
+			"overlaps the output of step %s; give each its own folder", other.Name)
+	}
+	return step
+}
+
+// inherit fills what step leaves out from job.
+func inherit(step, job Job) Job {
+	step.Params = mergeMaps(step.Params, job.Params)
+	step.SideFiles = mergeMaps(step.SideFiles, job.SideFiles)
+	step.Limits = merge(step.Limits, job.Limits)
+	job.Input, job.Output, job.Outputs, job.Steps = nil, Output{}, nil, nil
+	if step.Reducers != nil && *step.Reducers == 0 {
+		job.MapOutput, job.Combine, job.Reduce, job.Partition, job.GroupBy, job.Descending = MapOutput{}, "", "", "", 0, nil
+	}
+	return merge(step, job)
+}
+
+// sameOutput joins the last step's output with the job's, which are one thing.
+func (c *checker) sameOutput(at string, step, job Output) Output {
+	a, b := reflect.ValueOf(merge(step, job)), reflect.ValueOf(merge(job, step))
+	for i, name := range keysOf(a.Type()) {
+		c.require(reflect.DeepEqual(a.Field(i).Interface(), b.Field(i).Interface()), at+"."+name,
+			"the last step's output is the job's, which sets %s differently; keep one", name)
+	}
+	return merge(step, job)
+}
+
+// merge fills the zero fields of a struct from fallback.
+func merge[T any](value, fallback T) T {
+	to, from := reflect.ValueOf(&value).Elem(), reflect.ValueOf(fallback)
+	for i := range to.NumField() {
+		if to.Field(i).IsZero() {
+			to.Field(i).Set(from.Field(i))
+		}
+	}
+	return value
+}
+
+func mergeMaps[V any](entries, fallback map[string]V) map[string]V {
+	if len(fallback) == 0 {
+		return entries
+	}
+	merged := maps.Clone(fallback)
+	maps.Copy(merged, entries)
+	return merged
+}
+
+// overlap reports whether two folders are the same, or one holds the other.
+func overlap(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	a, b = filepath.Clean(a)+string(filepath.Separator), filepath.Clean(b)+string(filepath.Separator)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+const (
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	digits  = "0123456789"
+)
+
+func stepName(step Job, i int) string { return cmp.Or(step.Name, "step"+strconv.Itoa(i+1)) }
+
+// isStepName admits names that are safe in a path and that --set cannot take for an index.
+func isStepName(name string) bool {
+	return name != "" && len(name) <= 64 && strings.Contains(letters, name[:1]) &&
+		strings.Trim(name, letters+digits+"-_") == "" && !strings.EqualFold(name, Previous)
+}
+
+// itemKey is the key of item i in a list of n. A list of one is usually written without brackets.
+func itemKey(key string, i, n int) string {
+	if n == 1 && key != "steps" {
+		return key
+	}
+	return fmt.Sprintf("%s.%d", key, i)
+}

@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"net/url"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mrhost/mrhost/host/internal/listing"
+)
+
+const quotedStyles = yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle | yaml.LiteralStyle | yaml.FoldedStyle
+
+// scalar is the node of text typed without quotes.
+func scalar(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
+
+func wrongType(want string, node *yaml.Node) error {
+	got := strconv.Quote(shorten(node.Value))
+	switch {
+	case node.Kind == yaml.MappingNode:
+		got = "keys and values"
+	case node.Kind == yaml.SequenceNode:
+		got = "a list"
+	case node.Style&quotedStyles != 0:
+		got = "the quoted text " + got
+	}
+	return fmt.Errorf("expected %s, got %s", want, got)
+}
+
+func (d *decoder) decodeScalar(node *yaml.Node, target reflect.Value, kind textKind) error {
+	unquoted := node.Kind == yaml.ScalarNode && node.Style&quotedStyles == 0
+	text := strings.ToLower(node.Value)
+	switch target := target.Addr().Interface().(type) {
+	case *string:
+		var err error
+		*target, err = d.text(node, kind)
+		return err
+	case *Size:
+		size, ok := parseSize(text)
+		if *target = size; !ok {
+			return wrongType("a size with a unit (B, KiB, MiB, GiB, TiB, KB, MB, GB, TB), such as 512MiB", node)
+		}
+		return aboveZero(size > 0 || kind == zeroSize)
+	case *time.Duration:
+		duration, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		if *target = duration; err != nil {
+			return wrongType("a time with a unit (ms, s, m, h), such as 90s", node)
+		}
+		return aboveZero(duration > 0)
+	case *bool:
+		*target = text == "true" || text == "yes" || text == "on"
+		if !unquoted || !*target && text != "false" && text != "no" && text != "off" {
+			return wrongType("true or false", node)
+		}
+		return nil
+	case *float64:
+		var err error
+		if *target, err = strconv.ParseFloat(text, 64); !unquoted || err != nil {
+			return wrongType("a number", node)
+		}
+		return nil
+	}
+	n, ok := parseInteger(text)
+	if !unquoted || !ok {
+		return wrongType("a whole number", node)
+	}
+	target.SetInt(n)
+	return nil
+}
+
+// aboveZero refuses a zero, which a Job takes for the default and a user may mean as no limit.
+func aboveZero(ok bool) error {
+	if !ok {
+		return errors.New("must be above zero; leave it out for the default")
+	}
+	return nil
+}
+
+// parseInteger reads decimal numbers such as 010, 1_000 and 1e9.
+func parseInteger(text string) (int64, bool) {
+	text = strings.ReplaceAll(text, "_", "")
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	return int64(f), err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<63
+}
+
+// units holds each unit in lower case. A bare k, m, g or t is binary, as in Hadoop and Java.
+var units = map[string]int64{
+	"b": 1,
+	"k": 1 << 10, "kib": 1 << 10, "kb": 1e3,
+	"m": 1 << 20, "mib": 1 << 20, "mb": 1e6,
+	"g": 1 << 30, "gib": 1 << 30, "gb": 1e9,
+	"t": 1 << 40, "tib": 1 << 40, "tb": 1e12,
+}
+
+func parseSize(text string) (Size, bool) {
+	unit := strings.TrimLeft(text, digits+".")
+	scale, known := units[strings.TrimSpace(unit)]
+	if !known || len(text) > 40 {
+		return 0, false
+	}
+	number, ok := new(big.Rat).SetString(strings.TrimSuffix(text, unit))
+	if !ok {
+		return 0, false
+	}
+	size := new(big.Int).Mul(number.Num(), big.NewInt(scale))
+	size.Quo(size, number.Denom())
+	return Size(size.Int64()), size.IsInt64()
+}
+
+func (d *decoder) text(node *yaml.Node, kind textKind) (string, error) {
+	text := node.Value
+	switch {
+	case node.Kind != yaml.ScalarNode && kind == pattern:
+		return "", wrongType("a path (put a glob with { or [ in quotes)", node)
+	case node.Kind != yaml.ScalarNode:
+		return "", wrongType("text", node)
+	case kind == pattern:
+		return resolvePath(listing.Escape(d.dir), text), nil
+	case kind == path:
+		return resolvePath(d.dir, text), nil
+	case !utf8.ValidString(text):
+		return "", errors.New("must be UTF-8 text")
+	case kind == separator && node.Style&yaml.DoubleQuotedStyle == 0 && looksEscaped(text):
+		if d.inFile {
+			return "", fmt.Errorf(`%[1]s is an escape only inside double quotes; write "%[1]s"`, shorten(text))
+		}
+		return "", fmt.Errorf(`%[1]s is not an escape here; let the shell expand it, as in $'%[1]s'`, shorten(text))
+	}
+	return text, nil
+}
+
+// looksEscaped reports whether text, such as \t, was probably meant as control characters.
+func looksEscaped(text string) bool {
+	meant, err := strconv.Unquote(`"` + text + `"`)
+	return err == nil && strings.Contains(text, `\`) && strings.ContainsFunc(meant, func(r rune) bool { return r < ' ' })
+}
+
+func resolvePath(dir, path string) string {
+	if dir == "" || path == "" || filepath.IsAbs(path) || hasScheme(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func hasScheme(path string) bool {
+	scheme, _, found := strings.Cut(path, "://")
+	parsed, err := url.Parse(scheme + ":")
+	return found && err == nil && len(parsed.Scheme) == len(scheme)
+}
