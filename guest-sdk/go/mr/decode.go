@@ -22,14 +22,14 @@ type decoder struct {
 }
 
 // peek returns the next eight bytes, the first one lowest.
-func (d *decoder) peek() uint64 { return refToBytes(d.data).add(d.at).load() }
+func (d *decoder) peek() uint64 { return refToBytes(d.data).load(d.at) }
 
 // decode reads the values of a chain. The common ones take no further call.
 func (d *decoder) decode(s *step, base ref) {
 	at := d.at
 	for ; s != nil; s = s.next {
 		from, to := refToBytes(d.data).add(at), base.add(s.offset)
-		word := from.load()
+		word := from.load(0)
 		first := word & 0xff
 		switch op := s.op; {
 		case op <= opString:
@@ -80,7 +80,7 @@ func (d *decoder) decode(s *step, base ref) {
 			}
 		case op == opFloat64:
 			if first == 0xcb {
-				*as[uint64](to) = bits.ReverseBytes64(from.add(1).load())
+				*as[uint64](to) = bits.ReverseBytes64(from.load(1))
 				at += 9
 				continue
 			}

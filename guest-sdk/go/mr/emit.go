@@ -21,8 +21,8 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 			if uint64(text.size-1)>>4|number>>7|text.crossesPage(16)|uint64(e.shortLimit-at)>>63 == 0 {
 				from, to := cast[ref](key), refToBytes(e.buffer).add(at)
 				to.storeByte(0xa0 | byte(text.size))
-				to.add(1).store(from.load())
-				to.add(9).store(from.add(8).load())
+				to.add(1).store(from.load(0))
+				to.add(9).store(from.load(8))
 				to.add(1 + text.size).storeByte(byte(number))
 				e.size = at + text.size + 2
 				return

@@ -48,11 +48,11 @@ func (e *encoder) encode(s *step, base ref) {
 				if text := *as[span](from); uint64(text.size-1) < 31 && text.crossesPage(32) == 0 {
 					source := *as[ref](from)
 					to.storeByte(0xa0 | byte(text.size))
-					to.add(1).store(source.load())
-					to.add(9).store(source.add(8).load())
+					to.add(1).store(source.load(0))
+					to.add(9).store(source.load(8))
 					if text.size > 16 {
-						to.add(17).store(source.add(16).load())
-						to.add(25).store(source.add(24).load())
+						to.add(17).store(source.load(16))
+						to.add(25).store(source.load(24))
 					}
 					at += 1 + text.size
 					continue

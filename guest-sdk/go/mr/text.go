@@ -41,7 +41,7 @@ func (t Text) Fields() iter.Seq[Text] {
 			var ends uint64
 			left := size - block
 			for i := 0; i < min(left, 64); i += 8 {
-				ends |= gather(spaces(text.add(block+i).load())) << (i & 63)
+				ends |= gather(spaces(text.load(block+i))) << (i & 63)
 			}
 			if left < 64 {
 				last := uint64(1) << (left & 63)
@@ -81,7 +81,7 @@ func (t Text) IndexByte(b byte) (index int) {
 		skew := text.skew()
 		inside := uint64(highBits) << (8 * skew & 63)
 		for at := -skew; at < len(t); at += 8 {
-			word := text.add(at).load() ^ pattern
+			word := text.load(at) ^ pattern
 			if equal := (highBits - word&lowBits) &^ word & inside; equal != 0 {
 				if at += bits.TrailingZeros64(equal) >> 3; at < len(t) {
 					index = at
@@ -127,9 +127,9 @@ func (t Text) ParseInt() (n int64, err error) {
 		text, size := refToBytes(t), len(t)
 		if uint64(size-1)>>4|cast[span](t).crossesPage(8) == 0 {
 			// Take the last eight digits and those before them, each padded with leading zeros.
-			high, low := uint64(0), (text.load()^'0'*ones)<<(-size*8&63)
+			high, low := uint64(0), (text.load(0)^'0'*ones)<<(-size*8&63)
 			if size > 8 {
-				high, low = low, text.add(size-8).load()^'0'*ones
+				high, low = low, text.load(size-8)^'0'*ones
 			}
 			if (high|low|(high+0x76*ones)|(low+0x76*ones))&highBits == 0 {
 				n = int64(eightDigits(high)*1e8 + eightDigits(low))

@@ -52,16 +52,16 @@ func (r ref) add(n int) ref { return ref{unsafe.Add(r.p, n)} }
 // skew is how far r lies past a multiple of eight. A load from such a multiple stays within a page.
 func (r ref) skew() int { return int(uintptr(r.p) & 7) }
 
-// load reads eight bytes, the first one lowest.
+// load reads the eight bytes at an offset, the first one lowest.
 //
 //go:nocheckptr
 //go:norace
-func (r ref) load() uint64 {
+func (r ref) load(offset int) uint64 {
 	if native {
-		b := *(*[8]byte)(r.p)
+		b := *(*[8]byte)(unsafe.Add(r.p, offset))
 		return binary.LittleEndian.Uint64(b[:])
 	}
-	return *(*uint64)(r.p)
+	return *(*uint64)(unsafe.Add(r.p, offset))
 }
 
 // store writes eight bytes, the lowest one first.

@@ -1,0 +1,7 @@
+name: average
+module: .
+input:
+  paths: [data]
+reducers: 2
+output:
+  path: out

@@ -1,0 +1,8 @@
+name: invertedindex
+module: .
+input:
+  paths: [data]
+  format: keyvalue
+reducers: 2
+output:
+  path: out
