@@ -1,0 +1,157 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sys/cpu"
+
+	"github.com/mrhost/mrhost/host/internal/wasm"
+)
+
+const (
+	cacheCapacity = 1 << 30
+	lockRetry     = 10 * time.Millisecond
+)
+
+// DefaultCacheDir is $MRHOST_CACHE, or else mrhost under the user's cache folder.
+func DefaultCacheDir() (string, error) {
+	if dir := os.Getenv("MRHOST_CACHE"); dir != "" {
+		return dir, nil
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", cacheError(err)
+	}
+	return filepath.Join(dir, "mrhost"), nil
+}
+
+func cacheError(err error) error {
+	return fmt.Errorf("cannot use the cache of compiled modules: %w; set MRHOST_CACHE to a folder of your own", err)
+}
+
+// cache holds an entry for each module. Processes read an entry under a shared lock, and build or
+// remove it under an exclusive one. Entries share 256 lock files, which are never removed.
+type cache struct {
+	dir      string
+	capacity int64
+}
+
+func openCache(root string) (cache, error) {
+	if root == "" {
+		var err error
+		if root, err = DefaultCacheDir(); err != nil {
+			return cache{}, err
+		}
+	}
+	c := cache{filepath.Join(root, "modules"), cacheCapacity}
+	err := os.MkdirAll(c.dir, 0o700)
+	if err == nil {
+		// Whoever can write an entry can run code in the host.
+		err = makePrivate(c.dir)
+	}
+	if err != nil {
+		return cache{}, cacheError(err)
+	}
+	return c, nil
+}
+
+// entryName covers all that machine code depends on.
+func entryName(id string) string {
+	key := sha256.New()
+	fmt.Fprintln(key, id, wasm.Version, runtime.GOOS, runtime.GOARCH, cpu.X86, cpu.ARM64)
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, dep := range build.Deps {
+			if dep.Path == "github.com/tetratelabs/wazero" {
+				fmt.Fprintln(key, dep.Version)
+			}
+		}
+	}
+	return fmt.Sprintf("%x", key.Sum(nil))
+}
+
+func (c cache) lock(name string) *flock.Flock {
+	return flock.New(filepath.Join(c.dir, name[:2]+".lock"))
+}
+
+// load returns the module with this ID, calling build with an empty folder if there is no sound entry.
+func (c cache) load(ctx context.Context, id string, build func(dir string) error) (*Module, error) {
+	name := entryName(id)
+	dir, lock := filepath.Join(c.dir, name), c.lock(name)
+	defer lock.Close()
+	// The second look finds what another process built while this one waited.
+	for _, acquire := range []func(context.Context, time.Duration) (bool, error){lock.TryRLockContext, lock.TryLockContext} {
+		lock.Close()
+		if _, err := acquire(ctx, lockRetry); ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		} else if err != nil {
+			return nil, cacheError(err)
+		}
+		if m, err := readEntry(ctx, dir); err == nil {
+			_ = os.Chtimes(dir, time.Time{}, time.Now()) // only orders eviction
+			return m, nil
+		}
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return nil, cacheError(err)
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, cacheError(err)
+	}
+	if err := build(dir); err != nil {
+		os.RemoveAll(dir)
+		return nil, err
+	}
+	c.evict(name)
+	m, err := readEntry(ctx, dir)
+	if err != nil {
+		return nil, cacheError(err)
+	}
+	return m, nil
+}
+
+// evict removes the entries used longest ago until the rest fit. The caller holds the lock of keep.
+// What cannot be removed now is left for the next time.
+func (c cache) evict(keep string) {
+	listed, _ := os.ReadDir(c.dir)
+	var entries []fs.FileInfo
+	for _, e := range listed {
+		if info, err := e.Info(); err == nil && e.IsDir() && len(e.Name()) == len(keep) {
+			entries = append(entries, info)
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, e := range entries {
+		dir := filepath.Join(c.dir, e.Name())
+		if total += folderSize(dir); total <= c.capacity || e.Name() == keep {
+			continue
+		}
+		lock := c.lock(e.Name())
+		if locked, _ := lock.TryLock(); locked || lock.Path() == c.lock(keep).Path() {
+			os.RemoveAll(dir)
+		}
+		lock.Close()
+	}
+}
+
+func folderSize(dir string) (size int64) {
+	_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := e.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

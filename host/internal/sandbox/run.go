@@ -1,0 +1,182 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/mrhost/mrhost/host/internal/wasm"
+)
+
+// fuelSlice is how much a guest may do between calls to the host: some tens of microseconds.
+const fuelSlice = 1 << 17
+
+// instance is the host's side of one run.
+type instance struct {
+	Config
+	ctx    context.Context
+	host   Host
+	memory memory
+	// stopped is why the host stopped the guest, if it did.
+	stopped error
+
+	pending    Frame // read from the host, but not yet taken by the guest
+	hasPending bool
+
+	fuel    api.Global
+	granted int64
+
+	started   time.Time
+	hostTime  time.Duration
+	lastInput time.Duration // the guest time at which the timeout last restarted
+
+	environment    []string
+	random         *rand.Rand
+	slept          uint64 // nanoseconds
+	stdout, stderr printed
+}
+
+type instanceKey struct{}
+
+// errStop unwinds a guest that the host has stopped.
+var errStop = errors.New("stopped")
+
+// Run runs a fresh instance from _start to its exit. The error is a *Fault if the guest failed, the
+// very error that host or Yield returned, or the cause of ctx's end.
+func (m *Module) Run(ctx context.Context, cfg Config, host Host) (Usage, error) {
+	if cfg.Memory <= 0 || cfg.Memory > maxMemory {
+		cfg.Memory = maxMemory
+	}
+	in := &instance{
+		Config: cfg, ctx: ctx, host: host, memory: memory{limit: cfg.Memory},
+		random: rand.New(rand.NewPCG(cfg.Seed, 0)),
+		stdout: printed{to: cfg.Stdout}, stderr: printed{to: cfg.Stderr},
+	}
+	var err error
+	if in.memory.bytes, err = reserve(int(cfg.Memory)); err == nil {
+		defer func() { release(in.memory.bytes) }()
+		err = in.run(m)
+	} else {
+		err = fmt.Errorf("cannot reserve the guest's memory: %w; lower limits.guest_memory", err)
+	}
+	usage := Usage{PeakMemory: int64(len(in.memory.bytes))}
+	if in.fuel != nil {
+		usage.GuestTime, usage.Fuel = in.guestTime(), in.fuelUsed()
+	}
+	if cfg.Stopped != nil {
+		cfg.Stopped(in.memory.bytes)
+	}
+	return usage, err
+}
+
+func (in *instance) run(m *Module) error {
+	initial := int64(m.compiled.ExportedMemories()[memoryExport].Min()) * wasm.PageSize
+	if initial > in.Memory {
+		return in.outOfMemory()
+	}
+	in.environment = collectorSettings(in.Memory - initial)
+
+	ctx := experimental.WithMemoryAllocator(context.WithValue(in.ctx, instanceKey{}, in), &in.memory)
+	guest, err := m.runtime.InstantiateModule(ctx, m.compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions())
+	if err != nil {
+		return &Fault{Kind: Trap, Message: "the guest could not start: " + printable(err.Error())}
+	}
+	defer guest.Close(ctx)
+	in.fuel, in.started = guest.ExportedGlobal(wasm.FuelExport), time.Now()
+	if start := guest.ExportedFunction(wasm.StartExport); start != nil {
+		_, err = start.Call(ctx)
+	}
+	if err == nil {
+		_, err = guest.ExportedFunction(entryExport).Call(ctx)
+	}
+	return in.verdict(err)
+}
+
+// collectorSettings tunes a Go guest's collector, which cannot see the cap: it lets a heap reach
+// 16 MiB or five times what is live, and works harder as the room runs out. The last quarter is
+// for fragmentation, since linear memory never shrinks.
+func collectorSettings(room int64) []string {
+	return []string{"GOGC=400", fmt.Sprint("GOMEMLIMIT=", room/4*3)}
+}
+
+func (in *instance) guestTime() time.Duration { return time.Since(in.started) - in.hostTime }
+
+func (in *instance) fuelUsed() int64 { return in.granted - int64(in.fuel.Get()) }
+
+// stop ends the run with err. It does not return.
+func (in *instance) stop(err error) {
+	in.stopped = err
+	panic(errStop)
+}
+
+// checkLimits stops a guest that is cancelled, or out of time or fuel.
+func (in *instance) checkLimits() {
+	switch {
+	case in.ctx.Err() != nil:
+		in.stop(context.Cause(in.ctx))
+	case in.Fuel > 0 && in.fuelUsed() > in.Fuel:
+		in.stop(&Fault{Kind: OutOfFuel, Message: fmt.Sprintf("the guest used up its %d units of fuel: raise limits.fuel", in.Fuel)})
+	case in.Timeout > 0 && in.guestTime()-in.lastInput > in.Timeout:
+		in.stop(&Fault{Kind: Timeout, Message: fmt.Sprintf("the guest ran for %s without taking new input: look for an endless loop, or raise limits.timeout", in.Timeout)})
+	}
+}
+
+// asHost runs the caller's code, whose time is not the guest's.
+func (in *instance) asHost(work func() error) {
+	before := time.Since(in.started)
+	err := work()
+	in.hostTime += time.Since(in.started) - before
+	if err != nil {
+		in.stop(err)
+	}
+}
+
+// view returns a range of the guest's memory, and traps if it is out of bounds.
+func (in *instance) view(address, length uint64) []byte {
+	if address+length > uint64(len(in.memory.bytes)) {
+		in.stop(&Fault{Kind: Trap, Message: fmt.Sprintf("the guest gave the host %d bytes at address %d, outside its memory", length, address)})
+	}
+	return in.memory.bytes[address : address+length : address+length]
+}
+
+func (in *instance) refill([]uint64) uint64 {
+	if in.Yield != nil {
+		in.asHost(in.Yield)
+	}
+	used, slice := in.fuelUsed(), int64(fuelSlice)
+	if in.Fuel > 0 {
+		slice = min(slice, in.Fuel-used)
+	}
+	in.granted = used + slice
+	return uint64(slice)
+}
+
+func (in *instance) read(args []uint64) uint64 {
+	if !in.hasPending {
+		in.asHost(func() (err error) {
+			in.pending, err = in.host.Read()
+			return err
+		})
+		if in.pending.NewInput {
+			in.lastInput = in.guestTime()
+		}
+	}
+	size := uint64(len(in.pending.Head) + len(in.pending.Body))
+	if in.hasPending = size > args[1]; !in.hasPending {
+		buffer := in.view(args[0], size)
+		copy(buffer[copy(buffer, in.pending.Head):], in.pending.Body)
+	}
+	return size
+}
+
+func (in *instance) write(args []uint64) uint64 {
+	frame := in.view(args[0], args[1])
+	in.asHost(func() error { return in.host.Write(frame) })
+	return 0
+}

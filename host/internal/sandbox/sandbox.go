@@ -1,0 +1,105 @@
+// Package sandbox runs untrusted WebAssembly guests: checked, metered, compiled once, and given a
+// fresh instance with capped memory for each run. docs/sandbox.md says what a guest can do.
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+)
+
+// NativeStack bounds the host memory that one run's call stack takes, beside Config.Memory.
+const NativeStack = 170 << 20
+
+// Options says where and how modules are compiled.
+type Options struct {
+	// CacheDir is the root of the cache; "" is DefaultCacheDir.
+	CacheDir string
+	// Compiler is the argv of a child that calls CompileMain. Nil compiles in this process, with
+	// no limit on time or memory.
+	Compiler []string
+}
+
+// Module is a compiled guest. It is safe for concurrent use.
+type Module struct {
+	id       string
+	cache    wazero.CompilationCache
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+}
+
+// Load checks, rewrites and compiles a module, or takes the result from the cache.
+func Load(ctx context.Context, binary []byte, opts Options) (*Module, error) {
+	c, err := openCache(opts.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(binary)
+	id := hex.EncodeToString(sum[:])
+	m, err := c.load(ctx, id, func(dir string) error {
+		if opts.Compiler == nil {
+			return compile(ctx, binary, dir)
+		}
+		return compileInChild(ctx, opts.Compiler, binary, dir)
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.id = id
+	return m, nil
+}
+
+// ID is the SHA-256 of the module's bytes, in hex.
+func (m *Module) ID() string { return m.id }
+
+// Close frees the compiled code. Every Run must have returned.
+func (m *Module) Close() error {
+	ctx := context.Background()
+	defer m.cache.Close(ctx)
+	return m.runtime.Close(ctx)
+}
+
+// Host is the other end of a guest's read and write. An error from either method stops the guest,
+// and Run returns that very error.
+type Host interface {
+	// Read is called once per frame, even if the guest must grow its buffer and ask again.
+	// The frame must stay valid until the next Read.
+	Read() (Frame, error)
+	// Write is given a view of guest memory, valid during the call.
+	Write(frame []byte) error
+}
+
+// Frame is what one read gives the guest: Head, then Body.
+type Frame struct {
+	Head, Body []byte
+	// NewInput restarts the timeout.
+	NewInput bool
+}
+
+// Config is the limits and surroundings of one run.
+type Config struct {
+	// Memory caps linear memory, in bytes; 0 is as much as a guest can address.
+	Memory int64
+	// Timeout caps the guest's own time between new inputs; 0 is no cap.
+	Timeout time.Duration
+	// Fuel caps the guest's work, in about one unit an instruction; 0 is no cap.
+	Fuel int64
+	// Seed decides the guest's random bytes.
+	Seed uint64
+	// Stdout and Stderr, if set, get what the guest prints, up to MaxPrinted bytes each.
+	Stdout, Stderr io.Writer
+	// Yield, if set, is called at each slice of fuel and may block. An error stops the guest.
+	Yield func() error
+	// Stopped, if set, is called once after the guest ends for any reason, before its memory is unmapped.
+	Stopped func(memory []byte)
+}
+
+// Usage is what a run consumed. Time in Host and Yield is not guest time.
+type Usage struct {
+	GuestTime        time.Duration
+	Fuel, PeakMemory int64
+}

@@ -1,0 +1,97 @@
+// A Go guest for the sandbox's tests. Its first frame names what it does.
+package main
+
+import (
+	"fmt"
+	"math/rand"
+	"os"
+	"strings"
+	"time"
+	"unsafe"
+)
+
+//go:wasmimport mrhost_v1 read
+func hostRead(buffer unsafe.Pointer, capacity uint32) uint32
+
+//go:wasmimport mrhost_v1 write
+func hostWrite(frame unsafe.Pointer, length uint32)
+
+func read() []byte {
+	for buffer := make([]byte, 4); ; {
+		size := hostRead(unsafe.Pointer(&buffer[0]), uint32(len(buffer)))
+		if int(size) <= len(buffer) {
+			return buffer[:size]
+		}
+		buffer = make([]byte, size)
+	}
+}
+
+func say(values ...any) {
+	line := fmt.Sprintln(values...)
+	hostWrite(unsafe.Pointer(unsafe.StringData(line)), uint32(len(line)))
+}
+
+var kept [][]byte
+
+var commands = map[string]func(){
+	"echo": func() {
+		for frame := read(); len(frame) > 0; frame = read() {
+			say(string(frame))
+		}
+	},
+	"panic": func() {
+		println("noise before")
+		explode("bad \x1b[2Jrecord")
+	},
+	"exit": func() {
+		println("giving up")
+		os.Exit(7)
+	},
+	"deadlock": func() { select {} },
+	"spin":     spin,
+	"recurse":  func() { say(depth(-1)) },
+	"hoard": func() {
+		for {
+			kept = append(kept, make([]byte, 1<<20))
+		}
+	},
+	"huge": func() { kept = append(kept, make([]byte, 4090<<20)) },
+	"garbage": func() {
+		kept = make([][]byte, 256)
+		for i := range 8000 {
+			kept[i%len(kept)] = make([]byte, 1+i*7919%(128<<10))
+		}
+	},
+	"table": func() {
+		table := map[int][]byte{}
+		for i := range 1_000_000 {
+			table[i%200_000] = make([]byte, 1000)
+		}
+		say(len(table))
+	},
+	"flood": func() {
+		for range 5 {
+			fmt.Print(strings.Repeat("x", 3<<20))
+		}
+	},
+	"surroundings": func() {
+		_, err := os.ReadFile("/etc/passwd")
+		n, _ := os.Stdin.Read(make([]byte, 1))
+		say(err != nil, n, len(os.Environ()), os.Getenv("PATH") == "", time.Now().UTC())
+		before := time.Now()
+		time.Sleep(time.Hour)
+		say(time.Since(before).Round(time.Minute))
+	},
+	"random": func() { say(rand.Int63()) },
+}
+
+//go:noinline
+func explode(message string) { panic(message) }
+
+//go:noinline
+func spin() {
+	for {
+	}
+}
+
+func main() { commands[string(read())]() }

@@ -1,0 +1,205 @@
+package sandbox
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/tetratelabs/wazero/sys"
+)
+
+const wasiModule = "wasi_snapshot_preview1"
+
+// WASI's error numbers.
+const (
+	success         = 0
+	errBadFile      = 8
+	errInvalid      = 28
+	errNotSupported = 52
+)
+
+const (
+	stdinFile, stdoutFile, stderrFile = 0, 1, 2
+
+	// wallClock is the time of day in every run: 2022-01-01 UTC, in nanoseconds.
+	wallClock = 1640995200e9
+	// fuelPerNanosecond drives the monotonic clock, which Go's collector needs to pace itself.
+	fuelPerNanosecond = 8
+	// maxVector caps the buffers of one fd_write and the subscriptions of one poll_oneoff.
+	maxVector = 1024
+	// piece is how many bytes the host handles between looks at the limits.
+	piece = 1 << 20
+)
+
+var (
+	le        = binary.LittleEndian
+	arguments = []string{"guest"}
+)
+
+// wasi is all of WASI preview 1. There are no files but the standard three, and no sockets.
+var wasi = map[string]hostFunction{
+	"args_get":          provide("ii:i", func(in *instance, a []uint64) uint64 { return in.putStrings(arguments, a) }),
+	"args_sizes_get":    provide("ii:i", func(in *instance, a []uint64) uint64 { return in.putSizes(arguments, a) }),
+	"environ_get":       provide("ii:i", func(in *instance, a []uint64) uint64 { return in.putStrings(in.environment, a) }),
+	"environ_sizes_get": provide("ii:i", func(in *instance, a []uint64) uint64 { return in.putSizes(in.environment, a) }),
+	"clock_res_get":     provide("ii:i", func(in *instance, a []uint64) uint64 { return in.put64(a[1], 1) }),
+	"clock_time_get":    provide("iIi:i", func(in *instance, a []uint64) uint64 { return in.put64(a[2], in.now(a[0])) }),
+	"fd_fdstat_get":     provide("ii:i", (*instance).fileStatus),
+	"fd_read":           provide("iiii:i", (*instance).readFile),
+	"fd_write":          provide("iiii:i", (*instance).writeFile),
+	"poll_oneoff":       provide("iiii:i", (*instance).poll),
+	"proc_exit":         provide("i:", func(_ *instance, a []uint64) uint64 { panic(sys.NewExitError(uint32(a[0]))) }),
+	"random_get":        provide("ii:i", (*instance).fillRandom),
+	"sched_yield":       answer("", success),
+
+	"fd_advise":               answer("iIIi", errBadFile),
+	"fd_allocate":             answer("iII", errBadFile),
+	"fd_close":                answer("i", errBadFile),
+	"fd_datasync":             answer("i", errBadFile),
+	"fd_fdstat_set_flags":     answer("ii", errNotSupported),
+	"fd_fdstat_set_rights":    answer("iII", errNotSupported),
+	"fd_filestat_get":         answer("ii", errBadFile),
+	"fd_filestat_set_size":    answer("iI", errBadFile),
+	"fd_filestat_set_times":   answer("iIIi", errBadFile),
+	"fd_pread":                answer("iiiIi", errBadFile),
+	"fd_prestat_dir_name":     answer("iii", errBadFile),
+	"fd_prestat_get":          answer("ii", errBadFile),
+	"fd_pwrite":               answer("iiiIi", errBadFile),
+	"fd_readdir":              answer("iiiIi", errBadFile),
+	"fd_renumber":             answer("ii", errBadFile),
+	"fd_seek":                 answer("iIii", errBadFile),
+	"fd_sync":                 answer("i", errBadFile),
+	"fd_tell":                 answer("ii", errBadFile),
+	"path_create_directory":   answer("iii", errBadFile),
+	"path_filestat_get":       answer("iiiii", errBadFile),
+	"path_filestat_set_times": answer("iiiiIIi", errBadFile),
+	"path_link":               answer("iiiiiii", errBadFile),
+	"path_open":               answer("iiiiiIIii", errBadFile),
+	"path_readlink":           answer("iiiiii", errBadFile),
+	"path_remove_directory":   answer("iii", errBadFile),
+	"path_rename":             answer("iiiiii", errBadFile),
+	"path_symlink":            answer("iiiii", errBadFile),
+	"path_unlink_file":        answer("iii", errBadFile),
+	"proc_raise":              answer("i", errNotSupported),
+	"sock_accept":             answer("iii", errNotSupported),
+	"sock_recv":               answer("iiiiii", errNotSupported),
+	"sock_send":               answer("iiiii", errNotSupported),
+	"sock_shutdown":           answer("ii", errNotSupported),
+}
+
+// answer is a function that does nothing and returns errno.
+func answer(params string, errno uint64) hostFunction {
+	return provide(params+":i", func(*instance, []uint64) uint64 { return errno })
+}
+
+func (in *instance) put32(address, value uint64) uint64 {
+	le.PutUint32(in.view(address, 4), uint32(value))
+	return success
+}
+
+func (in *instance) put64(address, value uint64) uint64 {
+	le.PutUint64(in.view(address, 8), value)
+	return success
+}
+
+func (in *instance) putSizes(list []string, args []uint64) uint64 {
+	size := 0
+	for _, s := range list {
+		size += len(s) + 1
+	}
+	in.put32(args[0], uint64(len(list)))
+	return in.put32(args[1], uint64(size))
+}
+
+func (in *instance) putStrings(list []string, args []uint64) uint64 {
+	pointers, text := args[0], args[1]
+	for i, s := range list {
+		in.put32(pointers+4*uint64(i), text)
+		text += uint64(copy(in.view(text, uint64(len(s)+1)), s+"\x00"))
+	}
+	return success
+}
+
+// now reads a clock. Both move when the guest sleeps; the monotonic one also moves with its work.
+func (in *instance) now(clock uint64) uint64 {
+	if clock == 0 {
+		return wallClock + in.slept
+	}
+	return 1 + in.slept + uint64(in.fuelUsed())/fuelPerNanosecond
+}
+
+func (in *instance) fileStatus(args []uint64) uint64 {
+	const characterDevice, readAndWrite = 2, 1<<1 | 1<<6
+	if args[0] > stderrFile {
+		return errBadFile
+	}
+	status := in.view(args[1], 24)
+	clear(status)
+	status[0], status[8] = characterDevice, readAndWrite
+	return success
+}
+
+func (in *instance) readFile(args []uint64) uint64 {
+	if args[0] != stdinFile {
+		return errBadFile
+	}
+	return in.put32(args[3], 0)
+}
+
+// writeFile takes at most a piece, and the guest's library calls again for the rest.
+func (in *instance) writeFile(args []uint64) uint64 {
+	file := &in.stdout
+	if args[0] == stderrFile {
+		file = &in.stderr
+	} else if args[0] != stdoutFile {
+		return errBadFile
+	}
+	var written uint64
+	for buffer := range slices.Chunk(in.view(args[1], 8*min(args[2], maxVector)), 8) {
+		text := in.view(uint64(le.Uint32(buffer)), min(uint64(le.Uint32(buffer[4:])), piece-written))
+		in.asHost(func() error { return file.add(text) })
+		written += uint64(len(text))
+	}
+	in.granted += int64(written) // printing is paid for by the byte
+	return in.put32(args[3], written)
+}
+
+func (in *instance) fillRandom(args []uint64) uint64 {
+	for part := range slices.Chunk(in.view(args[0], args[1]), piece) {
+		in.granted += int64(len(part))
+		in.checkLimits()
+		var word [8]byte
+		for len(part) > 0 {
+			le.PutUint64(word[:], in.random.Uint64())
+			part = part[copy(part, word[:]):]
+		}
+	}
+	return success
+}
+
+// poll never waits. A file is always ready; failing that, the clocks jump to the first timer.
+func (in *instance) poll(args []uint64) uint64 {
+	const subscriptionSize, eventSize, timer, absolute = 48, 32, 0, 1
+	if args[2] == 0 || args[2] > maxVector {
+		return errInvalid
+	}
+	var first []byte
+	shortest := uint64(math.MaxUint64)
+	for s := range slices.Chunk(in.view(args[0], args[2]*subscriptionSize), subscriptionSize) {
+		var wait uint64
+		if s[8] == timer {
+			if wait = le.Uint64(s[24:]); s[40]&absolute != 0 {
+				wait -= min(wait, in.now(uint64(le.Uint32(s[16:]))))
+			}
+		}
+		if wait <= shortest {
+			first, shortest = s, wait
+		}
+	}
+	in.slept += shortest
+	var event [eventSize]byte
+	copy(event[:8], first)
+	event[10] = first[8]
+	copy(in.view(args[1], eventSize), event[:])
+	return in.put32(args[3], 1)
+}

@@ -1,0 +1,94 @@
+package wasm
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// mnemonics lists runs of consecutive opcodes by the first of each.
+var mnemonics = map[Op]string{
+	opUnreachable: "unreachable nop block loop if else",
+	opEnd:         "end br br_if br_table return call call_indirect return_call",
+	opDrop:        "drop select",
+	opLocalGet:    "local.get local.set local.tee global.get global.set table.get table.set",
+	opI32Load: `i32.load i64.load f32.load f64.load i32.load8_s i32.load8_u i32.load16_s i32.load16_u
+		i64.load8_s i64.load8_u i64.load16_s i64.load16_u i64.load32_s i64.load32_u
+		i32.store i64.store f32.store f64.store i32.store8 i32.store16 i64.store8 i64.store16 i64.store32
+		memory.size memory.grow i32.const i64.const f32.const f64.const
+		i32.eqz i32.eq i32.ne i32.lt_s i32.lt_u i32.gt_s i32.gt_u i32.le_s i32.le_u i32.ge_s i32.ge_u
+		i64.eqz i64.eq i64.ne i64.lt_s i64.lt_u i64.gt_s i64.gt_u i64.le_s i64.le_u i64.ge_s i64.ge_u`,
+	0x67: `i32.clz i32.ctz i32.popcnt i32.add i32.sub i32.mul i32.div_s i32.div_u i32.rem_s i32.rem_u
+		i32.and i32.or i32.xor i32.shl i32.shr_s i32.shr_u i32.rotl i32.rotr
+		i64.clz i64.ctz i64.popcnt i64.add i64.sub i64.mul i64.div_s i64.div_u i64.rem_s i64.rem_u
+		i64.and i64.or i64.xor i64.shl i64.shr_s i64.shr_u i64.rotl i64.rotr`,
+	opI32Wrap:    "i32.wrap_i64",
+	opI64ExtendU: "i64.extend_i32_u",
+	opRefNull:    "ref.null ref.is_null ref.func",
+	opMemoryInit: "memory.init data.drop memory.copy memory.fill table.init elem.drop table.copy table.grow table.size table.fill",
+	opV128Load:   "v128.load",
+	opV128Store:  "v128.store v128.const i8x16.shuffle i8x16.swizzle i8x16.splat",
+	0xfd23:       "i8x16.eq i8x16.ne",
+	0xfd64:       "i8x16.bitmask",
+}
+
+var opcodes = sync.OnceValue(func() map[string]Op {
+	byName := map[string]Op{}
+	for first, names := range mnemonics {
+		for i, name := range strings.Fields(names) {
+			byName[name] = first + Op(i)
+		}
+	}
+	return byName
+})
+
+// Assemble turns flat WebAssembly text into a function's instructions, adding the final end.
+// Immediates are numbers, and zero if left out; a load or store takes its offset; a block may be
+// given a $name for branches to use. It is for text that is part of the program, and panics on a typo.
+func Assemble(text string) []byte {
+	var code []byte
+	var scope []string
+	for words := strings.Fields(text); len(words) > 0; {
+		op, ok := opcodes()[words[0]]
+		if !ok {
+			panic("wasm: unknown instruction " + words[0])
+		}
+		var name string
+		var numbers []int64
+		for words = words[1:]; len(words) > 0; words = words[1:] {
+			if n, err := strconv.ParseInt(words[0], 0, 64); err == nil {
+				numbers = append(numbers, n)
+			} else if words[0][0] != '$' {
+				break
+			} else if name = words[0]; !op.opensBlock() {
+				numbers = append(numbers, int64(slices.Index(scope, name)))
+			}
+		}
+		if op.opensBlock() {
+			scope = slices.Insert(scope, 0, name)
+		} else if op == opEnd {
+			scope = scope[1:]
+		}
+		code = appendInstr(code, withImmediates(op, numbers))
+	}
+	return append(code, byte(opEnd))
+}
+
+func withImmediates(op Op, numbers []int64) Instr {
+	padded := append(numbers, 0, 0)
+	switch shapes[op] {
+	case shapeBlock:
+		return Instr{Op: op, Value: append(numbers, emptyBlockType)[0]}
+	case shapeInteger, shapeFloat, shapeMemory:
+		return Instr{Op: op, Value: padded[0]}
+	case shapeLabels, shapeVector:
+		in := plain(op)
+		for _, n := range numbers {
+			in.List = append(in.List, uint32(n))
+		}
+		return in
+	default:
+		return Instr{Op: op, Index: uint32(padded[0]), Value: padded[1]}
+	}
+}

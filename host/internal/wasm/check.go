@@ -1,0 +1,48 @@
+package wasm
+
+// checkBody splits a function's locals from its instructions, and checks both.
+func (p *parser) checkBody(f *Function) {
+	p.data = f.Body
+	locals := uint64(len(p.Types[f.Type].Params))
+	f.Locals = vector(&p.reader, maxLocals, "locals in a function", func() Locals {
+		l := Locals{p.u32(), p.valueType()}
+		locals += uint64(l.Count)
+		return l
+	})
+	p.within(locals, maxLocals, "locals in a function")
+	f.Body = p.data
+
+	open := []Op{opBlock}
+	var blocks, loops uint64
+	for len(open) > 0 && p.err == nil {
+		switch in := p.instr(p.Module, int(locals), len(open)); in.Op {
+		case opLoop:
+			loops++
+			p.within(loops, maxLoopNesting, "nested loops")
+			fallthrough
+		case opBlock, opIf:
+			blocks++
+			p.within(uint64(len(open)), maxNesting, "nested blocks")
+			open = append(open, in.Op)
+		case opElse:
+			if open[len(open)-1] != opIf {
+				p.malformed("an else has no if")
+			}
+			open[len(open)-1] = opElse
+		case opEnd:
+			if open[len(open)-1] == opLoop {
+				loops--
+			}
+			open = open[:len(open)-1]
+		case opRefFunc:
+			// Each one that runs leaks memory of wazero's.
+			p.unsupported("ref.func inside a function")
+		case opMemoryInit, opDataDrop:
+			p.namesData = true
+		}
+	}
+	p.within(locals*blocks, maxLocalsByBlocks, "locals times blocks in a function")
+	if len(p.data) > 0 {
+		p.malformed("a function goes on after its end")
+	}
+}

@@ -1,0 +1,148 @@
+package wasm
+
+import "encoding/binary"
+
+// Instr is one instruction. Its opcode's shape says which fields are in use.
+type Instr struct {
+	Op    Op
+	Lane  byte
+	Index uint32
+	Value int64
+	List  []uint32
+}
+
+const emptyBlockType = -0x40
+
+func plain(op Op) Instr                 { return Instr{Op: op} }
+func indexed(op Op, index uint32) Instr { return Instr{Op: op, Index: index} }
+func i32Const(v int64) Instr            { return Instr{Op: opI32Const, Value: int64(int32(v))} }
+func i64Const(v int64) Instr            { return Instr{Op: opI64Const, Value: v} }
+func opening(op Op, label uint32) Instr { return Instr{Op: op, Index: label, Value: emptyBlockType} }
+
+// instr reads one instruction, checking its indices against m and the numbers of locals and labels in scope.
+func (r *reader) instr(m *Module, locals, labels int) Instr {
+	in := Instr{Op: Op(r.byte())}
+	if in.Op == miscPrefix || in.Op == simdPrefix {
+		code := r.u32()
+		if code > 0xff {
+			r.unsupported("opcode %#x %#x", in.Op, code)
+		}
+		in.Op = in.Op<<8 | Op(byte(code))
+	}
+	switch shapes[in.Op] {
+	case shapeUnknown:
+		r.unsupported("opcode %#x", in.Op)
+	case shapeBlock:
+		in.Value = r.signed(33)
+		isValueType := in.Value > emptyBlockType && valueTypeNames[ValueType(in.Value&0x7f)] != ""
+		if in.Value >= int64(len(m.Types)) || in.Value < 0 && in.Value != emptyBlockType && !isValueType {
+			r.malformed("it names type %d, but has %d", in.Value, len(m.Types))
+		}
+	case shapeLabel:
+		in.Index = r.index(labels, "label")
+	case shapeLabels:
+		in.List = vector(r, maxBranchTable, "targets in a br_table", func() uint32 { return r.index(labels, "label") })
+		in.List = append(in.List, r.index(labels, "label"))
+	case shapeIndex:
+		in.Index = r.index(m.indexSpace(in.Op, locals))
+	case shapeTwoIndices:
+		in.Index = r.index(m.indexSpace(in.Op, locals))
+		if in.Op == opMemoryInit || in.Op == opMemoryCopy {
+			in.Value = int64(r.index(len(m.Memories), "memory"))
+		} else {
+			in.Value = int64(r.index(len(m.Tables), "table"))
+		}
+	case shapeMemory:
+		in.Index, in.Value = r.index(5, "alignment"), int64(r.u32())
+	case shapeMemoryLane:
+		in.Index, in.Value, in.Lane = r.index(5, "alignment"), int64(r.u32()), r.byte()
+	case shapeLane:
+		in.Lane = r.byte()
+	case shapeInteger:
+		in.Value = r.signed(32 << (in.Op - opI32Const))
+	case shapeFloat:
+		in.Value = r.fixed(4 << (in.Op - opF32Const))
+	case shapeVector:
+		for range 4 {
+			in.List = append(in.List, uint32(r.fixed(4)))
+		}
+	case shapeType:
+		if in.Op == opTypedSelect && r.u32() != 1 {
+			r.unsupported("a select of several values")
+		}
+		in.Index = uint32(r.valueType())
+	}
+	return in
+}
+
+// indexSpace returns how many things op's first index chooses among, and what they are.
+func (m *Module) indexSpace(op Op, locals int) (int, string) {
+	switch op {
+	case opLocalGet, opLocalSet, opLocalTee:
+		return locals, "local"
+	case opGlobalGet, opGlobalSet:
+		return len(m.Globals), "global"
+	case opCall, opRefFunc:
+		return m.functionCount(), "function"
+	case opCallIndirect:
+		return len(m.Types), "type"
+	case opMemorySize, opMemoryGrow, opMemoryFill, opMemoryCopy:
+		return len(m.Memories), "memory"
+	case opMemoryInit, opDataDrop:
+		return len(m.Data), "data segment"
+	case opTableInit, opElemDrop:
+		return len(m.Elements), "element segment"
+	default:
+		return len(m.Tables), "table"
+	}
+}
+
+// appendInstr writes an instruction in its shortest form, which the engine cannot read differently.
+func appendInstr(b []byte, in Instr) []byte {
+	if in.Op > 0xff {
+		b = appendUint(append(b, byte(in.Op>>8)), uint32(in.Op&0xff))
+	} else {
+		b = append(b, byte(in.Op))
+	}
+	switch shapes[in.Op] {
+	case shapeBlock, shapeInteger:
+		b = appendSigned(b, in.Value)
+	case shapeLabel, shapeIndex:
+		b = appendUint(b, in.Index)
+	case shapeLabels:
+		b = appendUint(b, len(in.List)-1)
+		for _, label := range in.List {
+			b = appendUint(b, label)
+		}
+	case shapeTwoIndices, shapeMemory:
+		b = appendUint(appendUint(b, in.Index), in.Value)
+	case shapeMemoryLane:
+		b = append(appendUint(appendUint(b, in.Index), in.Value), in.Lane)
+	case shapeLane:
+		b = append(b, in.Lane)
+	case shapeFloat:
+		b = binary.LittleEndian.AppendUint64(b, uint64(in.Value))[:len(b)+4<<(in.Op-opF32Const)]
+	case shapeVector:
+		for _, word := range in.List {
+			b = binary.LittleEndian.AppendUint32(b, word)
+		}
+	case shapeType:
+		if in.Op == opTypedSelect {
+			b = append(b, 1)
+		}
+		b = append(b, byte(in.Index))
+	}
+	return b
+}
+
+func appendUint[T int | uint32 | int64](b []byte, v T) []byte {
+	return binary.AppendUvarint(b, uint64(v))
+}
+
+func appendSigned(b []byte, v int64) []byte {
+	for v < -0x40 || v >= 0x40 {
+		b = append(b, byte(v)|0x80)
+		v >>= 7
+	}
+	return append(b, byte(v)&0x7f)
+}

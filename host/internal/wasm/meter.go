@@ -1,0 +1,210 @@
+package wasm
+
+import (
+	"fmt"
+	"slices"
+)
+
+// What Meter adds for the host. The module counts the global FuelExport down, and when it is below
+// zero calls the import refill(left i64) -> i64 for a new value.
+const (
+	MeterModule  = "mrhost:meter"
+	RefillImport = "refill"
+	FuelExport   = "mrhost:fuel"
+	// StartExport is the module's start function, if it has one, for the host to call first.
+	StartExport = "mrhost:start"
+)
+
+type meter struct {
+	*Module
+	fuel      uint32 // the global
+	refill    uint32 // the helper that calls the import
+	newImport uint32
+	functions []meteredFunction
+	helpers   map[Op]func(*body, []Instr, Instr) []Instr
+}
+
+type meteredFunction struct {
+	visited, done bool
+	// reentered is true if a call to it was met while it was being visited: every cycle of direct
+	// calls has such a function.
+	reentered bool
+	// recursive is true if it may be on the stack many times, or may call one that is.
+	recursive bool
+	// owed is what its callers pay; zero if it has a check at its entry.
+	owed int64
+}
+
+// Meter makes the module spend fuel, so that no more than a bounded amount of work passes between
+// calls to the host, and gives every table a maximum. It keeps only the exports named.
+func (m *Module) Meter(exports ...string) error {
+	mt := &meter{Module: m, fuel: uint32(len(m.Globals)), newImport: uint32(len(m.Imports))}
+	mt.functions = make([]meteredFunction, len(m.Functions))
+	m.Globals = append(m.Globals, Global{Type: I64, Mutable: true, Init: i64Const(0)})
+	mt.addHelpers()
+	for i := range mt.functions {
+		mt.visit(i)
+	}
+	m.Imports = append(m.Imports, Import{MeterModule, RefillImport, m.AddType(Type{[]ValueType{I64}, []ValueType{I64}})})
+	mt.renumberSections(exports)
+	for i := range m.Tables {
+		if t := &m.Tables[i]; t.Max == nil || *t.Max > maxTableEntries {
+			t.Max = new(uint32(maxTableEntries))
+		}
+	}
+	size := 0
+	for _, f := range m.Functions {
+		size += len(f.Body)
+	}
+	if size > maxRewrittenSize {
+		return fmt.Errorf("the module has %d bytes of code once metered, and the limit is %d: build a smaller one", size, maxRewrittenSize)
+	}
+	return nil
+}
+
+// renumber gives a function's index once the refill import is there.
+func (mt *meter) renumber(function uint32) uint32 {
+	if function >= mt.newImport {
+		return function + 1
+	}
+	return function
+}
+
+func (mt *meter) renumberSections(exports []string) {
+	mt.Exports = slices.DeleteFunc(mt.Exports, func(e Export) bool { return !slices.Contains(exports, e.Name) })
+	mt.Exports = append(mt.Exports, Export{FuelExport, ExportGlobal, mt.fuel})
+	if mt.Start != nil {
+		mt.Exports, mt.Start = append(mt.Exports, Export{StartExport, ExportFunction, *mt.Start}), nil
+	}
+	for i, e := range mt.Exports {
+		if e.Kind == ExportFunction {
+			mt.Exports[i].Index = mt.renumber(e.Index)
+		}
+	}
+	reference := func(in *Instr) {
+		if in.Op == opRefFunc {
+			in.Index = mt.renumber(in.Index)
+		}
+	}
+	for i := range mt.Globals {
+		reference(&mt.Globals[i].Init)
+	}
+	for _, e := range mt.Elements {
+		for i := range e.Items {
+			reference(&e.Items[i])
+		}
+	}
+}
+
+// visit meters a function after those it calls. A cheap function needs no check at its entry unless
+// it closes a cycle or calls through a table, so every recursion still passes a check.
+func (mt *meter) visit(i int) {
+	f := &mt.functions[i]
+	if f.visited {
+		f.reentered = f.reentered || !f.done
+		return
+	}
+	f.visited = true
+	callees, indirect := mt.callees(&mt.Functions[i])
+	f.recursive = indirect
+	for _, callee := range callees {
+		mt.visit(callee)
+		f.recursive = f.recursive || mt.functions[callee].recursive || !mt.functions[callee].done
+	}
+	b := mt.open(&mt.Functions[i])
+	p := mt.price(b, f.recursive)
+	if !f.reentered && !indirect && p.entry <= maxUnchecked {
+		f.owed, p.entry = p.entry, 0
+	}
+	mt.insertChecks(b, p)
+	b.close()
+	f.done = true
+}
+
+// callees lists the defined functions that f calls, and says whether it calls through a table.
+func (mt *meter) callees(f *Function) (direct []int, indirect bool) {
+	const unchecked = 1<<31 - 1
+	for r := (reader{data: f.Body}); len(r.data) > 0; {
+		in := r.instr(mt.Module, unchecked, unchecked)
+		if in.Op == opCall && in.Index >= mt.newImport {
+			direct = append(direct, int(in.Index-mt.newImport))
+		}
+		indirect = indirect || in.Op == opCallIndirect
+	}
+	return direct, indirect
+}
+
+func (mt *meter) insertChecks(b *body, p price) {
+	out := make([]Instr, 0, len(b.code)+16*len(p.after)+16)
+	if p.entry > 0 {
+		out = mt.appendCheck(b, out, p.entry)
+	}
+	var tails [][]Instr // for each open block, what replaces its end
+	for i, in := range b.code {
+		cost, checked := p.after[i]
+		switch {
+		case in.Op == opLoop && in.Value == emptyBlockType:
+			counter := indexed(opGlobalGet, mt.fuel)
+			if !p.calling[i] {
+				counter = indexed(opLocalGet, b.scratchLocal(I64, 0))
+			}
+			var tail []Instr
+			out, tail = mt.appendLoop(b, out, in, cost, counter)
+			tails = append(tails, tail)
+			continue
+		case in.Op == opEnd && len(tails) > 0:
+			tail := tails[len(tails)-1]
+			tails = tails[:len(tails)-1]
+			out = append(append(out, tail...), in)
+		case in.Op == opCall:
+			out = append(out, indexed(opCall, mt.renumber(in.Index)))
+		case in.Op > opMemorySize && mt.helpers[in.Op] != nil:
+			out = mt.helpers[in.Op](b, out, in)
+		default:
+			if in.Op.opensBlock() {
+				tails = append(tails, nil)
+			}
+			out = append(out, in)
+		}
+		if checked {
+			out = mt.appendCheck(b, out, cost)
+		}
+	}
+	b.code = out
+}
+
+// appendCheck spends fuel, and refills if there is none left. wazero gives a join the registers of
+// the first branch to it, so that branch is the common one.
+func (mt *meter) appendCheck(b *body, out []Instr, cost int64) []Instr {
+	enough := b.newLabel()
+	return append(out, opening(opBlock, enough),
+		indexed(opGlobalGet, mt.fuel), i64Const(cost), plain(opI64Sub), indexed(opGlobalSet, mt.fuel),
+		indexed(opGlobalGet, mt.fuel), i64Const(0), plain(opI64GeS), indexed(opBrIf, enough),
+		indexed(opCall, mt.refill), plain(opEnd))
+}
+
+// appendLoop opens a loop whose refill lies out of the way, after its body, and returns the code
+// that goes before its end:
+//
+//	block $done  loop $again  block $empty
+//	    fuel -= cost;  br_if $empty (fuel < 0);  BODY;  br $done
+//	end  refill;  fuel += cost;  br $again  end  end
+//
+// A loop that calls nothing counts in a local, so that no pass waits for a load. It stores to the
+// global too, which is thus right on any way out.
+func (mt *meter) appendLoop(b *body, out []Instr, loop Instr, cost int64, counter Instr) (head, tail []Instr) {
+	done, empty := b.newLabel(), b.newLabel()
+	var load, keep []Instr
+	if counter.Op == opLocalGet {
+		load = []Instr{indexed(opGlobalGet, mt.fuel), indexed(opLocalSet, counter.Index)}
+		keep = []Instr{indexed(opLocalTee, counter.Index)}
+	}
+	change := func(op Op) []Instr {
+		return slices.Concat([]Instr{i64Const(cost), plain(op)}, keep, []Instr{indexed(opGlobalSet, mt.fuel)})
+	}
+	head = append(append(out, load...), opening(opBlock, done), loop, opening(opBlock, empty), counter)
+	head = append(append(head, change(opI64Sub)...), counter, i64Const(0), plain(opI64LtS), indexed(opBrIf, empty))
+	return head, slices.Concat(
+		[]Instr{indexed(opBr, done), plain(opEnd), indexed(opCall, mt.refill), indexed(opGlobalGet, mt.fuel)},
+		change(opI64Add), []Instr{indexed(opBr, loop.Index), plain(opEnd)})
+}

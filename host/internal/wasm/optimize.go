@@ -1,0 +1,31 @@
+package wasm
+
+// Optimize rewrites the module to run and load faster under wazero. It comes before Meter, so the
+// sandbox's safety does not rest on it.
+func (m *Module) Optimize() {
+	m.mergeData()
+}
+
+// mergeData joins neighbouring data segments. Go's linker leaves out runs of zeros, which makes up to
+// 100,000 segments for the engine to decode on every load and to apply on every start.
+func (m *Module) mergeData() {
+	const maxGap = 256
+	if m.namesData {
+		return
+	}
+	var merged []Data
+	var end int64 // memory from here on is still zero
+	for _, d := range m.Data {
+		gap := int64(d.Offset) - end
+		if d.Mode != Active || gap < 0 {
+			return
+		}
+		if len(merged) == 0 || gap > maxGap {
+			merged, gap = append(merged, Data{Offset: d.Offset}), 0
+		}
+		last := &merged[len(merged)-1]
+		last.Bytes = append(append(last.Bytes, make([]byte, gap)...), d.Bytes...)
+		end = int64(d.Offset) + int64(len(d.Bytes))
+	}
+	m.Data = merged
+}
