@@ -104,6 +104,8 @@ type Limits struct {
 	// BadRecords is how many records or groups of a step may fail and be skipped.
 	BadRecords int64 `json:"bad_records,omitzero"`
 	RecordSize Size  `json:"record_size,omitzero"`
+	// Burst caps the bytes that a guest may exchange with the host without taking new input.
+	Burst Size `yaml:"burst"`
 	// Counters caps the number of distinct user counters.
 	Counters int `json:"counters,omitzero"`
 }

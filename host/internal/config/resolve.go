@@ -51,7 +51,7 @@ func (j Job) Resolve() (Job, error) {
 		j.Memory = defaultMemory()
 	}
 	j.Limits = merge(j.Limits, Limits{
-		GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: formats.DefaultMaxRecord, Counters: 1000,
+		GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: formats.DefaultMaxRecord, Burst: 16 << 30, Counters: 1000,
 	})
 
 	var steps []Job

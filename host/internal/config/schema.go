@@ -52,7 +52,7 @@ func schemaOf(t reflect.Type, info keyInfo, definitions object) object {
 		// The list is for completion, and the pattern admits any letter case.
 		return object{"type": "string", "anyOf": []any{object{"enum": info.words}, object{"pattern": "^" + anyCase(info.words) + "$"}}}
 	}
-	return object{"type": []string{"string", "number", "boolean"}}
+	return object{"type": []string{"string", "number", "boolean", "null"}}
 }
 
 func define(t reflect.Type, definitions object) {
