@@ -2,7 +2,6 @@ package formats
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ var javaName = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL_$][\pL\pN_$]*)*$`)
 // letter case. Any other name with a package is taken for a class of the user's own.
 func ParseClass(name string) (Class, error) {
 	var simpleNames []string
-	for class := range maps.Keys(classKinds) {
+	for class := range classKinds {
 		simple := class.SimpleName()
 		for _, spelling := range []string{string(class), simple, strings.TrimSuffix(simple, "Writable")} {
 			if strings.EqualFold(name, spelling) {
@@ -63,15 +62,17 @@ func ParseClass(name string) (Class, error) {
 		}
 		simpleNames = append(simpleNames, simple)
 	}
-	if strings.Contains(name, ".") && javaName.MatchString(name) {
-		return Class(name), nil
-	}
 	slices.Sort(simpleNames)
+	typed := strings.ToLower(Class(name).SimpleName())
 	distance := func(simple string) int {
-		typed, simple := strings.ToLower(name), strings.ToLower(simple)
+		simple = strings.ToLower(simple)
 		return min(levenshtein.ComputeDistance(typed, simple), levenshtein.ComputeDistance(typed+"writable", simple))
 	}
 	nearest := slices.MinFunc(simpleNames, func(a, b string) int { return distance(a) - distance(b) })
+	misspelt := strings.HasPrefix(name, writablePackage) && distance(nearest) <= 2
+	if strings.Contains(name, ".") && javaName.MatchString(name) && !misspelt {
+		return Class(name), nil
+	}
 	return "", fmt.Errorf("unknown class %q; did you mean %s? A class of your own needs its full Java name", name, nearest)
 }
 

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -38,15 +39,15 @@ var codecs = []*Codec{
 	{"bzip2", "BZip2Codec", ".bz2", codec.Bzip2},
 }
 
+var codecAliases = map[string]string{"zlib": "default", "gz": "gzip", "zst": "zstd", "bz2": "bzip2"}
+
 // ParseCodec finds a codec by its name, its suffix or its Hadoop class, in any letter case.
 func ParseCodec(name string) (*Codec, error) {
-	if strings.EqualFold(name, "zlib") {
-		return defaultCodec, nil
-	}
+	wanted := cmp.Or(codecAliases[strings.ToLower(name)], name)
 	var names []string
 	for _, c := range codecs {
-		for _, spelling := range []string{c.name, c.suffix[1:], c.class, c.Class()} {
-			if strings.EqualFold(name, spelling) {
+		for _, spelling := range []string{c.name, c.class, c.Class()} {
+			if strings.EqualFold(wanted, spelling) {
 				return c, nil
 			}
 		}

@@ -39,7 +39,7 @@ func (m *mapIndex) start(key Class) error {
 		return fmt.Errorf("a MapFile is searched in its key's order, and that of %s is not known; "+
 			"set output.key to a class such as Text, or output.format to sequencefile", key)
 	}
-	m.file = newSeqWriter(Output{Key: key, Value: LongClass, Compression: BlockCompression}, m.out)
+	m.file = newSeqWriter(Output{Key: key, Value: LongClass, Compression: BlockCompression, Codec: defaultCodec}, m.out)
 	return nil
 }
 

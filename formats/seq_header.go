@@ -44,6 +44,7 @@ const (
 
 var (
 	errNotSequenceFile = errors.New("not a SequenceFile; set input.format to what the file holds, such as text")
+	errSeqJoined       = errors.New("another SequenceFile starts here; they cannot be joined with cat, so give each as an input")
 	errSeqCutShort     = errors.New("the SequenceFile is cut short, or a length in it is damaged; copy or write the file again")
 )
 

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"io"
 	"io/fs"
 
 	"github.com/mrhost/mrhost/abi"
@@ -19,9 +18,6 @@ type seqReader struct {
 }
 
 func openSequenceFile(in Input, f File, r Range) (Reader, error) {
-	if f.Size == 0 {
-		return &seqReader{queue: &ordered.Queue[*seqChunk]{}, chunk: &seqChunk{err: io.EOF}}, nil
-	}
 	h, err := ReadHeader(f)
 	if err != nil {
 		return nil, err

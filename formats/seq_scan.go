@@ -114,6 +114,8 @@ func (s *seqScanner) checkSync(b []byte) error {
 	switch {
 	case len(b) < syncSize:
 		return errSeqCutShort
+	case IsSequenceFile(b):
+		return errSeqJoined
 	case !bytes.HasPrefix(b, s.marker):
 		return seqDamage("a sync marker is missing or differs from the header's")
 	case s.at >= s.end:
@@ -173,7 +175,7 @@ func (s *seqScanner) scanRecords(c *seqChunk) (err error) {
 func badRecordHead(head []byte, length, keyLength int) error {
 	switch {
 	case IsSequenceFile(head):
-		return errors.New("another SequenceFile starts here; they cannot be joined with cat, so give each as an input")
+		return errSeqJoined
 	case keyLength < 0 || keyLength > length:
 		return seqDamage("a record of %d bytes claims a key of %d", length, keyLength)
 	default:

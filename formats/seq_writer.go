@@ -38,13 +38,8 @@ type seqWriter struct {
 func newSequenceWriter(o Output, w io.Writer) (Writer, error) { return newSeqWriter(o, w), nil }
 
 func newSeqWriter(o Output, out io.Writer) *seqWriter {
-	h := Header{Key: o.Key, Value: o.Value, Compression: o.Compression, Metadata: o.Metadata}
-	if h.Compression == "" && o.Codec != nil {
-		h.Compression = BlockCompression
-	}
-	if h.Compression == RecordCompression || h.Compression == BlockCompression {
-		h.Codec = cmp.Or(o.Codec, defaultCodec)
-	} else {
+	h := Header{Key: o.Key, Value: o.Value, Compression: o.Compression, Codec: o.Codec, Metadata: o.Metadata}
+	if h.Codec == nil {
 		o.Workers = 1
 	}
 	// The hash is random so that a file can hold other SequenceFiles as values and still be split.

@@ -1,9 +1,9 @@
 package codec
 
 import (
-	"bufio"
-
 	"github.com/dsnet/compress/bzip2"
+
+	"github.com/mrhost/mrhost/formats/internal/bunzip2"
 )
 
 // Bzip2 is Hadoop's BZip2Codec: ordinary bzip2 streams.
@@ -12,7 +12,7 @@ var Bzip2 = newAlgorithm(
 		return &bzip2Encoder{writer: must(bzip2.NewWriter(nil, &bzip2.WriterConfig{Level: bzip2.BestCompression}))}
 	},
 	nil,
-	func() stream { return bzip2Stream{must(bzip2.NewReader(nil, nil))} },
+	func() stream { return new(bunzip2.Reader) },
 )
 
 type bzip2Encoder struct {
@@ -27,7 +27,3 @@ func (e *bzip2Encoder) Encode(dst, src []byte) []byte {
 	_ = e.writer.Close()
 	return e.out.take()
 }
-
-type bzip2Stream struct{ *bzip2.Reader }
-
-func (s bzip2Stream) Reset(src *bufio.Reader) error { return s.Reader.Reset(src) }

@@ -61,12 +61,12 @@ type stream interface {
 
 // newAlgorithm takes a nil newDecoder to mean that buffers are decoded as streams are.
 func newAlgorithm(newEncoder func() Encoder, newDecoder func() Decoder, newStream func() stream) *Algorithm {
-	newReader := func() *reader { return &reader{stream: newStream(), src: bufio.NewReaderSize(nil, 64<<10)} }
 	if newDecoder == nil {
-		newDecoder = func() Decoder { return &streamDecoder{reader: newReader()} }
+		newDecoder = func() Decoder { return &streamDecoder{reader: newReader(newStream())} }
 	}
 	a := &Algorithm{}
-	a.Encoders.create, a.Decoders.create, a.readers.create = newEncoder, newDecoder, newReader
+	a.Encoders.create, a.Decoders.create = newEncoder, newDecoder
+	a.readers.create = func() *reader { return newReader(newStream()) }
 	return a
 }
 
@@ -76,7 +76,9 @@ type reader struct {
 	src *bufio.Reader
 }
 
-// open returns io.EOF if r is empty.
+func newReader(s stream) *reader { return &reader{s, bufio.NewReaderSize(nil, 64<<10)} }
+
+// open returns io.EOF if src is empty.
 func (r *reader) open(src io.Reader) error {
 	r.src.Reset(src)
 	if _, err := r.src.Peek(1); err != nil {
@@ -124,12 +126,8 @@ type streamDecoder struct {
 }
 
 func (d *streamDecoder) Decode(dst, src []byte, limit int) ([]byte, error) {
-	if len(src) == 0 {
-		return dst, nil
-	}
 	d.src.Reset(src)
-	d.reader.src.Reset(&d.src)
-	err := cutShort(d.reader.Reset(d.reader.src))
+	err := d.reader.open(&d.src)
 	for end := len(dst) + limit; err == nil; {
 		if len(dst) == cap(dst) {
 			dst = slices.Grow(dst, min(max(len(dst), 4*len(src)), end+1-len(dst)))

@@ -2,8 +2,6 @@ package codec
 
 import (
 	"bufio"
-	"errors"
-	"slices"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -13,8 +11,10 @@ var Zstd = newAlgorithm(
 	func() Encoder {
 		return zstdEncoder{must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20)))}
 	},
-	func() Decoder { return newZstdDecoder() },
-	func() stream { return newZstdDecoder() },
+	func() Decoder {
+		return &zstdDecoder{newZstdStream(), streamDecoder{reader: newReader(newZstdStream())}}
+	},
+	func() stream { return newZstdStream() },
 )
 
 // maxZstdWindow is the most that the zstd tool accepts unless told otherwise.
@@ -24,27 +24,28 @@ type zstdEncoder struct{ encoder *zstd.Encoder }
 
 func (e zstdEncoder) Encode(dst, src []byte) []byte { return e.encoder.EncodeAll(src, dst) }
 
-// zstdDecoder starts no goroutine, so it needs no Close.
-type zstdDecoder struct{ *zstd.Decoder }
+// zstdStream starts no goroutine, so it needs no Close.
+type zstdStream struct{ *zstd.Decoder }
 
-func newZstdDecoder() zstdDecoder {
-	return zstdDecoder{must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false),
+func newZstdStream() zstdStream {
+	return zstdStream{must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(1),
 		zstd.WithDecoderMaxWindow(maxZstdWindow), zstd.WithDecodeAllCapLimit(true)))}
 }
 
-func (d zstdDecoder) Reset(src *bufio.Reader) error { return d.Decoder.Reset(src) }
+func (s zstdStream) Reset(src *bufio.Reader) error { return s.Decoder.Reset(src) }
 
-// Decode starts again with more room until the content fits, as Hadoop's frames do not state their size.
-func (d zstdDecoder) Decode(dst, src []byte, limit int) ([]byte, error) {
-	for room := max(cap(dst)-len(dst), 4*len(src)); ; room *= 4 {
-		room = min(room, limit)
-		dst = slices.Grow(dst, room)
-		plain, err := d.DecodeAll(src, dst[len(dst):len(dst):len(dst)+room])
-		switch {
-		case !errors.Is(err, zstd.ErrDecoderSizeExceeded) && len(plain) <= room:
-			return append(dst, plain...), err // copies only if the library moved the bytes
-		case room == limit:
-			return dst, ErrTooLarge
-		}
+// zstdDecoder decodes straight into the room that dst has. Hadoop's frames do not state their
+// size, so what does not fit is read again as a stream, which grows dst for the next time.
+type zstdDecoder struct {
+	direct zstdStream
+	streamDecoder
+}
+
+func (d *zstdDecoder) Decode(dst, src []byte, limit int) ([]byte, error) {
+	room := min(cap(dst)-len(dst), limit)
+	plain, err := d.direct.DecodeAll(src, dst[len(dst):len(dst):len(dst)+room])
+	if err != nil || len(plain) > room {
+		return d.streamDecoder.Decode(dst, src, limit)
 	}
+	return append(dst, plain...), nil // copies only if the library moved the bytes
 }
