@@ -22,6 +22,7 @@ const (
 
 // inline runs body. A function that wraps its code this way is inlined whatever its size: the
 // compiler charges little for a literal, and then inlines a literal that is called only once.
+// It will not do so for one use of inline within another.
 func inline(body func()) { body() }
 
 // String returns a copy of t.
@@ -70,40 +71,27 @@ func spaces(word uint64) uint64 {
 // gather packs the high bits of a word's bytes, the only ones set, into its low byte.
 func gather(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
 
-// IndexByte returns the index of the first b in t, or -1.
-func (t Text) IndexByte(b byte) (index int) {
-	inline(func() {
-		index = -1
-		text, pattern := refToBytes(t), uint64(b)*ones
-		if len(t) == 0 {
-			return
-		}
-		skew := text.skew()
-		inside := uint64(highBits) << (8 * skew & 63)
-		for at := -skew; at < len(t); at += 8 {
-			word := text.load(at) ^ pattern
-			if equal := (highBits - word&lowBits) &^ word & inside; equal != 0 {
-				if at += bits.TrailingZeros64(equal) >> 3; at < len(t) {
-					index = at
-				}
-				return
-			}
-			inside = highBits
-		}
-	})
-	return index
-}
-
 // Cut slices t around the first separator. Without one, it returns t, nil, false.
 func (t Text) Cut(separator byte) (before, after Text, found bool) {
 	inline(func() {
 		before = t
-		if i := t.IndexByte(separator); i >= 0 {
-			text := refToBytes(t)
-			before, found = text.bytes(i), true
-			if rest := len(t) - i - 1; rest > 0 {
-				after = text.add(i + 1).bytes(rest)
+		text, size := refToBytes(t), len(t)
+		if size == 0 {
+			return
+		}
+		skew, pattern := text.skew(), uint64(separator)*ones
+		inside := uint64(highBits) << (8 * skew & 63)
+		for at := -skew; at < size; at += 8 {
+			word := text.load(at) ^ pattern
+			if equal := (highBits - word&lowBits) &^ word & inside; equal != 0 {
+				if at += bits.TrailingZeros64(equal) >> 3; at < size {
+					// An empty rest must not point past the text.
+					rest := size - at - 1
+					before, after, found = text.bytes(at), text.add(at+min(rest, 1)).bytes(rest), true
+				}
+				return
 			}
+			inside = highBits
 		}
 	})
 	return before, after, found
