@@ -14,6 +14,9 @@ import (
 	"strings"
 )
 
+// Magic starts every wasm module.
+const Magic = "\x00asm"
+
 // A compiler builds the guest in dir, keeps its own files in work, and returns the module's path.
 type compiler func(ctx context.Context, dir, work string) (string, error)
 
@@ -37,7 +40,7 @@ func Build(ctx context.Context, dir, cacheDir string) (wasmPath string, err erro
 			return nil, err
 		}
 		wasm, err := os.ReadFile(path)
-		if err == nil && !bytes.HasPrefix(wasm, []byte("\x00asm")) {
+		if err == nil && !bytes.HasPrefix(wasm, []byte(Magic)) {
 			err = fmt.Errorf("%s builds a library, not a program: a guest needs a main function (in Go, in package main)", dir)
 		}
 		return wasm, err

@@ -1,0 +1,9 @@
+// Package guestsdk carries the sources of the SDKs, so that `mrhost init` needs no checkout.
+package guestsdk
+
+import "embed"
+
+// Source has a folder for each language: go, rust and c.
+//
+//go:embed go rust/Cargo.toml rust/rustfmt.toml rust/src c/mrhost.h c/mrhost_test.h
+var Source embed.FS
