@@ -8,15 +8,20 @@ const BatchSize = 64 << 10
 
 // Batch is the shape in which records cross every layer: msgpack values laid end to end,
 // key, value, key, value. Whoever fills a batch guarantees that its values are whole.
+//
+// In a batch of groups each record is behind a mark, the first record always has a key,
+// and Count counts groups.
 type Batch struct {
 	Data  []byte
 	Count int
 	// Offsets says where each record lies in its file. Only format readers fill it.
 	Offsets []int64
+	// Open says that the last group of a batch of groups goes on in the next batch.
+	Open bool
 }
 
 // Reset empties b and keeps its buffers.
-func (b *Batch) Reset() { b.Data, b.Count, b.Offsets = b.Data[:0], 0, b.Offsets[:0] }
+func (b *Batch) Reset() { *b = Batch{Data: b.Data[:0], Offsets: b.Offsets[:0]} }
 
 // Full reports whether b should be handed on.
 func (b *Batch) Full() bool { return len(b.Data) >= BatchSize }
@@ -39,16 +44,9 @@ func (b *Batch) Records() iter.Seq2[[]byte, []byte] {
 	}
 }
 
-// Marks start each record of a Groups batch.
+// Marks start each record of a batch of groups.
 const (
 	MarkSameKey   = 0 // a value follows
 	MarkSameGroup = 1 // a key and a value follow
 	MarkNewGroup  = 2 // a key and a value follow
 )
-
-// Groups is a batch of sorted records, each behind a mark. Its first record always has a key.
-type Groups struct {
-	Data []byte
-	// Open says that the last group goes on in the next batch.
-	Open bool
-}

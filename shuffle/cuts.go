@@ -18,7 +18,7 @@ type Sample struct {
 }
 
 const (
-	maxSampleKeys  = 400_000
+	maxSampleKeys  = 200_000
 	maxSampleBytes = 16 << 20
 	// maxCut shortens long keys. A key's prefix divides groups as cleanly as the key does.
 	maxCut = 1024

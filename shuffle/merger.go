@@ -161,8 +161,9 @@ func (m *Merger) Records(batch *abi.Batch) error {
 }
 
 // Groups fills groups with the next records, each behind its mark.
-func (m *Merger) Groups(groups *abi.Groups) error {
-	data := groups.Data[:0]
+func (m *Merger) Groups(groups *abi.Batch) error {
+	groups.Reset()
+	data, before := groups.Data, m.stats.Groups
 	for len(data) < abi.BatchSize && !m.tree.done() {
 		s, mark := m.tree.current(), m.mark
 		if len(data) == 0 {
@@ -180,7 +181,10 @@ func (m *Merger) Groups(groups *abi.Groups) error {
 			return err
 		}
 	}
-	groups.Data, groups.Open = data, m.mark != abi.MarkNewGroup
+	groups.Data, groups.Count = data, int(m.stats.Groups-before)
+	if groups.Open = m.mark != abi.MarkNewGroup; groups.Open {
+		groups.Count++
+	}
 	return endOf(data)
 }
 

@@ -39,7 +39,7 @@ func blockSize(memory int64) int { return int(min(max(memory/256, 1<<10), 64<<10
 
 type runWriter struct {
 	run   Run
-	file  io.WriteCloser
+	file  Writer
 	limit int
 	// pending is what is not yet written; the open block's head is at block.
 	pending []byte
@@ -105,8 +105,8 @@ func (w *runWriter) close(err error) (Run, error) {
 		_, err = w.file.Write(append(w.pending[:w.block], w.index...))
 		w.run.Size += int64(len(w.index))
 	}
-	if closeErr := w.file.Close(); err == nil {
-		err = closeErr
+	if err == nil {
+		err = w.file.Commit(w.run.Records)
 	}
 	return w.run, err
 }

@@ -13,10 +13,17 @@ import (
 
 // Store keeps runs. An error from it, such as a cancellation, stops the work in hand.
 type Store interface {
-	// Create starts a run of at most size bytes. Closing the writer makes it readable.
-	Create(size int64) (name string, w io.WriteCloser, err error)
+	// Create starts a run of at most size bytes.
+	Create(size int64) (name string, w Writer, err error)
 	Open(name string) (File, error)
 	Remove(name string) error
+}
+
+// Writer is a run being written. The store cleans up after one that is never committed.
+type Writer interface {
+	io.Writer
+	// Commit makes the run readable, and says how many records it holds.
+	Commit(records int64) error
 }
 
 // File is an open run.

@@ -10,7 +10,7 @@ import (
 type Combiner interface {
 	// Combine returns one msgpack value for each group, end to end, valid until the next call.
 	// No group is left open.
-	Combine(groups abi.Groups) ([]byte, error)
+	Combine(groups abi.Batch) ([]byte, error)
 }
 
 // Under a Combiner, a slot's value is a span of the heap that lists the key's values, each
@@ -114,7 +114,7 @@ func (t *table) combineQueued(take func(s *slot, value []byte) error) error {
 	}
 	t.lists = listState{groups[:0], slots[:0]}
 	t.stats.CombineOut += int64(len(slots))
-	values, err := t.buffer.Combiner.Combine(abi.Groups{Data: groups})
+	values, err := t.buffer.Combiner.Combine(abi.Batch{Data: groups, Count: len(slots)})
 	for i := 0; i < len(slots) && err == nil; i++ {
 		size := valueSize(values)
 		if size == 0 {

@@ -17,7 +17,7 @@ func (Local) Stat(_ context.Context, path string) (Info, error) {
 		return Info{}, err
 	}
 	return Info{
-		Path: path, Size: info.Size(), Modified: info.ModTime(), IsDir: info.IsDir(),
+		Path: path, Size: info.Size(), Modified: info.ModTime(), Version: version(path), IsDir: info.IsDir(),
 		Irregular: !info.IsDir() && !info.Mode().IsRegular(),
 	}, nil
 }

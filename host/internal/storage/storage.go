@@ -26,7 +26,9 @@ type Info struct {
 	Path     string
 	Size     int64
 	Modified time.Time
-	IsDir    bool
+	// Version changes whenever the content does, even if Size and Modified are kept. It may change at other times too.
+	Version string `json:",omitempty"`
+	IsDir   bool
 	// Irregular marks a pipe, socket or device, whose size means nothing.
 	Irregular bool `json:",omitempty"`
 }

@@ -1,0 +1,177 @@
+package task
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// output is where a task's records for one output go.
+type output interface {
+	// add checks and takes records laid out as in abi.Batch.
+	add(data []byte) error
+	// close finishes the output if err is nil, releases it in any case, and returns the first error.
+	close(err error) (records int64, _ error)
+}
+
+// output returns the output of that name, and starts it on first use.
+func (a *attempt) output(name string) (output, error) {
+	if out := a.outputs[name]; out != nil {
+		return out, nil
+	}
+	settings, ok := a.Stage.Outputs[name]
+	if !ok {
+		return nil, fmt.Errorf("the guest wrote to the output %q; name it under outputs", name)
+	}
+	format, err := settings.Formats()
+	if err != nil {
+		return nil, err
+	}
+	format.Workers = a.Cores
+	whole := part{attempt: a, format: format, list: &a.result.Parts, template: Part{Output: name, Task: a.Part.Task}}
+	if a.Kind != Write {
+		whole.template.Task = fmt.Sprintf("%c-%05d", a.Kind[0], a.Index)
+	}
+	whole.template.Name = cmp.Or(name, "part") + "-" + whole.template.Task
+
+	var out output = &whole
+	switch {
+	case settings.FolderByKey:
+		out = newFolders(whole)
+	case !settings.SkipEmpty:
+		err = whole.open()
+	}
+	if a.outputs == nil {
+		a.outputs = map[string]output{}
+	}
+	a.outputs[name] = out
+	return out, err
+}
+
+func (a *attempt) emitNamed(name string, data []byte) error {
+	if a.Kind == Sample {
+		return nil
+	}
+	out, err := a.output(name)
+	if err != nil {
+		return err
+	}
+	return out.add(data)
+}
+
+// memoryShare divides the task's memory between its shuffle and the outputs that sort their records into folders.
+func (a *attempt) memoryShare() int64 {
+	shares := int64(1)
+	for _, settings := range a.Stage.Outputs {
+		if settings.FolderByKey {
+			shares++
+		}
+	}
+	return a.Memory / shares
+}
+
+// closeOutputs closes every output, as output.close does.
+func (a *attempt) closeOutputs(err error) error {
+	for _, name := range slices.Sorted(maps.Keys(a.outputs)) {
+		var records int64
+		switch records, err = a.outputs[name].close(err); {
+		case name != Main:
+		case a.Kind == Reduce:
+			a.count(ReduceOutputRecords, records)
+		case a.Kind == Map:
+			a.count(MapOutputRecords, records)
+		}
+	}
+	if a.rejects != nil {
+		_, err = a.rejects.close(err)
+	}
+	for _, part := range a.result.Parts {
+		a.count(BytesWritten, part.Size)
+	}
+	return err
+}
+
+// part writes one part, which in most formats is one file. It opens with its first record, if not before.
+type part struct {
+	*attempt
+	format   formats.Output
+	template Part
+	// list gets the part's files when it is finished.
+	list    *[]Part
+	writer  formats.Writer
+	files   []*partFile
+	records int64
+}
+
+type partFile struct {
+	Part
+	storage.Writer
+}
+
+func (f *partFile) Write(p []byte) (int, error) {
+	n, err := f.Writer.Write(p)
+	f.Size += int64(n)
+	return n, err
+}
+
+func (p *part) open() error {
+	writer, err := p.format.Create(func(suffix string) (io.Writer, error) {
+		path, w, err := p.create(p.Stage.Staging, storage.Hint{})
+		file := &partFile{p.template, w}
+		file.Name, file.Path = file.Name+suffix, path
+		p.files = append(p.files, file)
+		return file, err
+	})
+	if err != nil {
+		return err
+	}
+	// A merge that runs ahead already has the second core, unless there is a guest to keep apart from the writing.
+	if p.writer = writer; p.format.Workers > 2 || p.format.Workers > 1 && (p.Kind != Reduce || p.Stage.Step.Reduce == Guest) {
+		p.writer = formats.WriteBehind(writer)
+	}
+	return nil
+}
+
+func (p *part) add(data []byte) error {
+	values := 0
+	for at := 0; at < len(data); values++ {
+		size := abi.Size(data[at:])
+		if size == 0 {
+			return abi.ErrMalformed
+		}
+		at += size
+	}
+	if values%2 != 0 {
+		return abi.ErrMalformed
+	}
+	return p.write(&abi.Batch{Data: data, Count: values / 2})
+}
+
+func (p *part) write(batch *abi.Batch) error {
+	if p.writer == nil {
+		if err := p.open(); err != nil {
+			return err
+		}
+	}
+	p.records += int64(batch.Count)
+	return p.writer.Write(batch)
+}
+
+func (p *part) close(err error) (int64, error) {
+	if p.writer != nil {
+		err = cmp.Or(err, p.writer.Close())
+	}
+	for _, file := range p.files {
+		if err == nil {
+			err = file.Commit()
+			*p.list = append(*p.list, file.Part)
+		}
+	}
+	return p.records, err
+}

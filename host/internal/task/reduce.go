@@ -1,0 +1,66 @@
+package task
+
+import (
+	"cmp"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/shuffle"
+)
+
+func (a *attempt) reduce() (err error) {
+	step := &a.Stage.Step
+	out, err := a.output(Main)
+	if err != nil {
+		return err
+	}
+	merger, err := a.merge(&runStore{attempt: a, metered: true}, a.Stage.order(), a.Runs, a.Index)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, merger.Close()) }()
+
+	var merged formats.Reader = readerFunc(merger.Records)
+	switch fold := folds[step.Reduce]; {
+	case step.Reduce == Guest:
+		merged = readerFunc(merger.Groups)
+	case fold != shuffle.NoFold:
+		merged = readerFunc(func(batch *abi.Batch) error { return merger.Fold(fold, batch) })
+	}
+	if a.Cores > 1 {
+		merged = formats.ReadAhead(merged)
+	}
+	if step.Reduce == Guest {
+		groups := &groupSource{attempt: a, reader: merged}
+		err = a.newInstance(abi.FunctionReduce, a.Index, groups.next, out.add).run()
+	} else {
+		err = drain(func(in *input, _ bool) error { return merged.Read(&in.Batch) }, out.add)
+	}
+	err = cmp.Or(err, merged.Close())
+	a.recordMerge(merger.Stats())
+	return err
+}
+
+func (a *attempt) merge(store *runStore, order shuffle.Order, runs []shuffle.Run, partition int) (*shuffle.Merger, error) {
+	// Blocks live on Go's heap, where garbage can take as much again.
+	return shuffle.Merge(shuffle.MergeConfig{Store: store, Order: order, Memory: a.memoryShare() / 2, Width: a.Stage.Step.MergeWidth}, runs, partition)
+}
+
+func (a *attempt) recordMerge(stats shuffle.MergeStats) {
+	a.count(ShuffleBytes, stats.Bytes)
+	a.count(MergedMapOutputs, int64(stats.Segments))
+	a.count(ExtraMergePasses, int64(stats.ExtraPasses))
+	a.count(ReduceInputGroups, stats.Groups)
+	a.count(ReduceInputRecords, stats.Records)
+	a.result.Partition = report.Partition{Partition: a.Index, Records: stats.Records, Bytes: stats.Bytes}
+	for _, group := range stats.Largest {
+		a.result.Keys = append(a.result.Keys, report.Key{Key: showKey(group.Group), Records: group.Records})
+	}
+}
+
+// readerFunc is a formats.Reader with nothing to close.
+type readerFunc func(batch *abi.Batch) error
+
+func (f readerFunc) Read(batch *abi.Batch) error { return f(batch) }
+func (readerFunc) Close() error                  { return nil }

@@ -1,0 +1,110 @@
+package task
+
+import (
+	"context"
+
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/shuffle"
+)
+
+// runStore is the shuffle's view of the task's storage.
+type runStore struct {
+	*attempt
+	// metered counts what is read as the task's progress.
+	metered bool
+}
+
+func (s *runStore) Create(size int64) (string, shuffle.Writer, error) {
+	path, w, err := s.create(s.Stage.Scratch, storage.Hint{Scratch: true, Size: size})
+	return path, runWriter{w, s.attempt}, err
+}
+
+func (s *runStore) Remove(name string) error { return s.env.Store.Remove(s.ctx, name) }
+
+type runWriter struct {
+	storage.Writer
+	attempt *attempt
+}
+
+func (w runWriter) Write(p []byte) (int, error) {
+	if err := w.attempt.yield(); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(p)
+}
+
+func (w runWriter) Commit(records int64) error {
+	if storage.InMemory(w.Writer) {
+		w.attempt.inMemory.Store(true)
+	} else {
+		w.attempt.count(SpilledRecords, records)
+	}
+	return w.Writer.Commit()
+}
+
+// keptOpen bounds the runs that this process holds open. Others are opened for each read,
+// so the limit on file descriptors never limits a merge.
+var keptOpen = make(chan struct{}, 96)
+
+func (s *runStore) Open(name string) (shuffle.File, error) {
+	run := &runFile{runStore: s, name: name}
+	select {
+	case keptOpen <- struct{}{}:
+		var err error
+		if run.file, err = s.env.Store.Open(s.ctx, name); err != nil {
+			<-keptOpen
+			return nil, err
+		}
+	default:
+	}
+	return run, nil
+}
+
+type runFile struct {
+	*runStore
+	name string
+	file storage.File
+}
+
+func (r *runFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	if err := r.yield(); err != nil {
+		return 0, err
+	}
+	file := r.file
+	if file == nil {
+		if file, err = r.env.Store.Open(r.ctx, r.name); err != nil {
+			return 0, err
+		}
+		defer file.Close()
+	}
+	if n, err = file.ReadAt(p, offset); r.metered {
+		r.progress(int64(n))
+	}
+	return n, err
+}
+
+func (r *runFile) Close() error {
+	if r.file == nil {
+		return nil
+	}
+	defer func() { <-keptOpen }()
+	return r.file.Close()
+}
+
+// Intact reports whether the files of a result that an earlier process left can still be used.
+func (r *Result) Intact(ctx context.Context, store storage.Store) bool {
+	runs := &runStore{attempt: &attempt{ctx: ctx, env: Env{Store: store}}}
+	for _, run := range r.Runs {
+		if run.Verify(runs) != nil {
+			return false
+		}
+	}
+	for _, parts := range [][]Part{r.Parts, r.Rejects} {
+		for _, part := range parts {
+			if info, err := store.Stat(ctx, part.Path); err != nil || info.Size != part.Size {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -1,0 +1,168 @@
+package task
+
+import (
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// source reads a task's splits, one after another.
+type source struct {
+	*attempt
+	// split is what remains of the current one. Its first piece is open if reader is set.
+	split   Split
+	reader  formats.Reader
+	file    *meteredFile
+	batches int
+	// ordinal counts the task's records so far, and taken those of the current split.
+	ordinal, taken int64
+}
+
+func (s *source) start(split Split) { s.split, s.taken = split, 0 }
+
+// next is the feed of the current split.
+func (s *source) next(in *input, _ bool) error {
+	for len(s.split.Pieces) > 0 && (s.split.Limit == 0 || s.taken < s.split.Limit) {
+		piece := &s.split.Pieces[0]
+		err := s.yield()
+		if err == nil && s.reader == nil {
+			err = s.open(piece)
+		}
+		if err != nil {
+			return err
+		}
+		if s.batches++; piece.Batches > 0 && s.batches > piece.Batches {
+			err = io.EOF
+		} else {
+			err = s.reader.Read(&in.Batch)
+		}
+		if err != nil {
+			// A file that changed explains whatever else went wrong in it.
+			if changed := s.unchanged(piece.File); changed != nil {
+				return changed
+			}
+			if err != io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+				return err
+			}
+			s.endPiece()
+			continue
+		}
+		in.file, in.first, in.ordinals = piece.File.Path, s.ordinal, in.ordinals[:0]
+		if s.split.Limit > 0 {
+			truncate(&in.Batch, s.split.Limit-s.taken)
+		}
+		s.ordinal += int64(in.Count)
+		s.taken += int64(in.Count)
+		if len(s.skip) > 0 {
+			err = s.dropSkipped(in)
+		}
+		if err != nil || in.Count > 0 {
+			return err
+		}
+	}
+	s.close()
+	return io.EOF
+}
+
+func (s *source) open(piece *Piece) error {
+	file, err := s.env.Store.Open(s.ctx, piece.File.Path)
+	if err != nil {
+		return err
+	}
+	s.file, s.batches = &meteredFile{File: file, attempt: s.attempt}, 0
+	s.file.left.Store(piece.End - piece.Start)
+	format := s.split.Input.Formats(s.Stage.Step.Limits)
+	if piece.End-piece.Start >= worthCores {
+		format.Workers = s.Cores
+	}
+	reader, err := format.Open(formats.File{Name: piece.File.Path, Size: piece.File.Size, ReaderAt: s.file}, piece.Range)
+	if err == nil {
+		s.reader = reader
+	}
+	return err
+}
+
+// worthCores is the size of input from which more goroutines and instances repay their start.
+const worthCores = 256 << 10
+
+func (s *source) endPiece() {
+	file, piece := s.file, s.split.Pieces[0]
+	s.close()
+	s.progress(max(file.left.Load(), 0))
+	s.count(BytesRead, piece.End-piece.Start)
+	s.split.Pieces = s.split.Pieces[1:]
+}
+
+// close closes the open piece, if there is one.
+func (s *source) close() {
+	if s.reader != nil {
+		_ = s.reader.Close()
+	}
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+	s.reader, s.file = nil, nil
+}
+
+// dropSkipped moves the records that failed earlier attempts from in to the rejects.
+func (s *source) dropSkipped(in *input) error {
+	all, i := in.Batch, 0
+	in.Reset()
+	for key, value := range all.Records() {
+		ordinal, offset := in.first+int64(i), all.Offsets[i]
+		i++
+		if message, skipped := s.skip[ordinal]; skipped {
+			s.countBad()
+			if err := s.writeReject(in.file, offset, key, value, message); err != nil {
+				return err
+			}
+			continue
+		}
+		in.Add(key, value)
+		in.Offsets, in.ordinals = append(in.Offsets, offset), append(in.ordinals, ordinal)
+	}
+	return nil
+}
+
+// truncate keeps at most the first count records.
+func truncate(batch *abi.Batch, count int64) {
+	if int64(batch.Count) <= count {
+		return
+	}
+	size := 0
+	for range 2 * count {
+		size += abi.Size(batch.Data[size:])
+	}
+	batch.Data, batch.Count, batch.Offsets = batch.Data[:size], int(count), batch.Offsets[:count]
+}
+
+// unchanged fails if a file is no longer as it was when the job was planned.
+func (a *attempt) unchanged(planned storage.Info) error {
+	now, err := a.env.Store.Stat(a.ctx, planned.Path)
+	if err == nil && (now.Size != planned.Size || !now.Modified.Equal(planned.Modified)) {
+		return fmt.Errorf("%s changed while the job was reading it; run the job again once the file is complete", planned.Path)
+	}
+	return err
+}
+
+// meteredFile reports the progress of reads, up to left bytes, and ends them when the task is cancelled.
+type meteredFile struct {
+	storage.File
+	attempt *attempt
+	left    atomic.Int64
+}
+
+func (f *meteredFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.attempt.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := f.File.ReadAt(p, offset)
+	if fresh := int64(n) + min(f.left.Add(-int64(n)), 0); fresh > 0 {
+		f.attempt.progress(fresh)
+	}
+	return n, err
+}

@@ -1,0 +1,148 @@
+package task
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// A task that meets passing storage faults is tried maxTries times, after a pause that doubles.
+const (
+	maxTries   = 4
+	firstPause = 50 * time.Millisecond
+)
+
+// Run runs a task. The files of its result have names that no other call uses; a task that fails leaves none.
+func Run(ctx context.Context, env Env, spec Spec) (Result, error) {
+	var slot Slot
+	if env.Slots != nil {
+		var err error
+		if slot, err = env.Slots.Acquire(ctx); err != nil {
+			return Result{}, err
+		}
+		defer slot.Release()
+	}
+	skip := map[int64]string{}
+	logs := &logs{task: spec.Name(), log: env.Log}
+	for tries := 1; ; {
+		a := &attempt{ctx: ctx, env: env, Spec: spec, slot: slot, skip: skip, logs: logs, id: rand.Text()[:10]}
+		err := a.run()
+		if err == nil {
+			return a.result, nil
+		}
+		a.discard()
+		failure, _ := errors.AsType[*guestError](err)
+		switch budget := spec.Stage.Step.Limits.BadRecords; {
+		case ctx.Err() != nil:
+			return Result{}, context.Cause(ctx)
+		case failure != nil && failure.skippable && int64(len(skip)) < budget:
+			skip[failure.ordinal] = failure.cause.Error()
+		case failure == nil && storage.Transient(err) && tries < maxTries:
+			logs.notice(fmt.Sprintf("trying again after: %v", err))
+			time.Sleep(firstPause << (tries - 1))
+			tries++
+		default:
+			return Result{}, &Error{Task: spec.Name(), Err: explain(err, budget)}
+		}
+	}
+}
+
+// attempt is one try at a task. Whatever changes its result runs on one goroutine at a time, or holds mu.
+type attempt struct {
+	Spec
+	ctx  context.Context
+	env  Env
+	slot Slot
+	id   string
+	// skip has the error of each record or group, by its ordinal in the task, that made an earlier attempt fail.
+	skip    map[int64]string
+	logs    *logs
+	outputs map[string]output
+	rejects *part
+
+	mu     sync.Mutex
+	result Result
+	// files are all that the attempt has created.
+	files []createdFile
+	// read counts input bytes, and yielded the nanoseconds spent without a slot.
+	read, yielded atomic.Int64
+	// inMemory is set once a run is kept in memory.
+	inMemory atomic.Bool
+}
+
+type createdFile struct {
+	path   string
+	writer storage.Writer
+}
+
+func (a *attempt) run() (err error) {
+	start := time.Now()
+	a.result.Totals = report.Totals{Counters: map[string]int64{}, UserCounters: map[string]abi.Number{}}
+	switch a.Kind {
+	case Sample:
+		err = a.sample()
+	case Map:
+		err = a.mapSplits()
+	case Reduce:
+		err = a.reduce()
+	case Write:
+		err = a.rewritePart()
+	default:
+		err = fmt.Errorf("unknown kind of task %q", a.Kind)
+	}
+	err = a.closeOutputs(err)
+	a.result.HostTime = max(time.Since(start)-time.Duration(a.yielded.Load())-a.result.GuestTime, 0)
+	return err
+}
+
+// yield is where a task notices cancellation and may lose its slot for a while.
+func (a *attempt) yield() error {
+	if a.slot == nil || a.ctx.Err() != nil {
+		return a.ctx.Err()
+	}
+	start := time.Now()
+	err := a.slot.Yield(a.ctx)
+	a.yielded.Add(int64(time.Since(start)))
+	return err
+}
+
+func (a *attempt) count(counter string, n int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.result.Counters[counter] += n
+}
+
+func (a *attempt) progress(bytes int64) {
+	if a.read.Add(bytes); a.env.Progress != nil {
+		a.env.Progress(bytes)
+	}
+}
+
+// create starts a file with a fresh name in folder.
+func (a *attempt) create(folder string, hint storage.Hint) (string, storage.Writer, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	path := fmt.Sprintf("%s/%s-%05d-%s-%d", folder, a.Kind, a.Index, a.id, len(a.files))
+	w, err := a.env.Store.Create(a.ctx, path, hint)
+	if err == nil {
+		a.files = append(a.files, createdFile{path, w})
+	}
+	return path, w, err
+}
+
+// discard removes what a failed attempt created, and takes back its progress.
+func (a *attempt) discard() {
+	for _, file := range a.files {
+		file.writer.Discard()
+		_ = a.env.Store.Remove(context.WithoutCancel(a.ctx), file.path)
+	}
+	a.progress(-a.read.Load())
+}
