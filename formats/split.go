@@ -12,6 +12,11 @@ import (
 // Zero fields take Hadoop's defaults: 1 byte, no maximum, and 32 MiB.
 type SplitSize struct{ Min, Max, Block int64 }
 
+// Bytes is the size that the formula gives.
+func (s SplitSize) Bytes() int64 {
+	return max(1, s.Min, min(cmp.Or(s.Max, math.MaxInt64), cmp.Or(s.Block, defaultBlockSize)))
+}
+
 const (
 	defaultBlockSize = 32 << 20
 	// minSequenceSplit is the distance between a SequenceFile's sync markers.
@@ -45,7 +50,7 @@ func (in Input) Splits(f File, size SplitSize) ([]Range, error) {
 	case in.Format == NLine:
 		return in.lineSplits(f)
 	}
-	step := max(1, size.Min, min(cmp.Or(size.Max, math.MaxInt64), cmp.Or(size.Block, defaultBlockSize)))
+	step := size.Bytes()
 	if in.Format == SequenceFile {
 		step = max(step, minSequenceSplit)
 	}

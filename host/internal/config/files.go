@@ -90,6 +90,13 @@ func (c *checker) outputFormat(key string, o Output) formats.Output {
 	return out
 }
 
+// ResolveOutputs validates named outputs and fills their defaults.
+func ResolveOutputs(outputs map[string]Output) (map[string]Output, error) {
+	var c checker
+	outputs = c.namedOutputs("outputs", outputs)
+	return outputs, c.err
+}
+
 func (c *checker) namedOutputs(key string, outputs map[string]Output) map[string]Output {
 	outputs = maps.Clone(outputs)
 	// Names that differ only in case would be one file on macOS and Windows.

@@ -116,7 +116,8 @@ type Repeat struct {
 	Max   int    `json:"max,omitzero"`
 }
 
-// Until holds once a round's counter is below or above a bound. A counter never touched is 0.
+// Until holds once a round's counter is below or above a bound. The first round must touch
+// the counter, which catches a mistyped name; after that an untouched counter is 0.
 type Until struct {
 	Counter string   `json:"counter,omitzero"`
 	Below   *float64 `json:"below,omitzero"`

@@ -37,6 +37,21 @@ type Totals struct {
 	HostTime  time.Duration `json:"host_time_ns"`
 }
 
+// Add adds other to t.
+func (t *Totals) Add(other Totals) {
+	if t.Counters == nil {
+		t.Counters, t.UserCounters = map[string]int64{}, map[string]abi.Number{}
+	}
+	for name, n := range other.Counters {
+		t.Counters[name] += n
+	}
+	for name, n := range other.UserCounters {
+		t.UserCounters[name] = t.UserCounters[name].Plus(n)
+	}
+	t.GuestTime += other.GuestTime
+	t.HostTime += other.HostTime
+}
+
 // Step describes one round of one step.
 type Step struct {
 	Name string `json:"name"`

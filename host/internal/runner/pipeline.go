@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/task"
+)
+
+// round is one run of a step. A step that does not repeat has one, with the number 0.
+type round struct {
+	step    *step
+	number  int
+	scratch string
+	// sources matches the step's inputs; those that read files have none.
+	sources  []*round
+	previous map[string]abi.Number
+	id       string
+	outcome
+	// present says that the outcome's files are known to be there.
+	present bool
+}
+
+// outcome is what a round leaves.
+type outcome struct {
+	Parts, Rejects []task.Part
+	Classes        map[string]classes
+	Report         report.Step
+}
+
+// runSteps runs every step, or recalls it from the journal.
+func (r *run) runSteps(ctx context.Context, scratch string) error {
+	var last *round
+	for _, s := range r.steps {
+		for again := true; again; {
+			next, err := r.newRound(s, last, scratch)
+			if err != nil {
+				return err
+			}
+			if r.journal.recall(next.id, &next.outcome) && withinLimits(next.Report.Totals, s.Limits) == nil {
+				next.Report.Resumed = true
+			} else if err := r.materialize(ctx, next); err != nil {
+				return err
+			}
+			if last != nil && last.step == s {
+				r.discard(ctx, last)
+			}
+			last, s.rounds = next, append(s.rounds, next)
+			if again, err = next.repeats(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// newRound prepares the next round of s, which follows last.
+func (r *run) newRound(s *step, last *round, scratch string) (*round, error) {
+	next := &round{step: s, scratch: scratch, sources: make([]*round, len(s.Input))}
+	if s.Repeat != nil {
+		next.number = len(s.rounds) + 1
+	}
+	if last != nil {
+		next.previous = last.Report.UserCounters
+	}
+	dependencies := []any{s.moduleID, next.number, next.previous, r.direct(s)}
+	for i, in := range s.Input {
+		switch source := slices.IndexFunc(r.steps, func(other *step) bool { return other.Name == in.Step }); {
+		case in.Step == "":
+			dependencies = append(dependencies, identities(s.inputs[i].files))
+			continue
+		case in.Step == config.Previous:
+			next.sources[i] = last
+		default:
+			next.sources[i] = r.steps[source].lastRound()
+		}
+		dependencies = append(dependencies, next.sources[i].id)
+	}
+	for _, name := range sortedKeys(s.sideFiles) {
+		dependencies = append(dependencies, name, identities([]storage.Info{s.sideFiles[name]}))
+	}
+	// These settings cannot change the records, so a job that they made fail can be resumed with others.
+	settings := s.Job
+	settings.Workers, settings.Memory, settings.MergeWidth, settings.Repeat = 0, 0, 0, nil
+	settings.Limits = config.Limits{}
+	encoded, err := json.Marshal(settings)
+	next.id = fingerprint(append(dependencies, string(encoded))...)
+	return next, err
+}
+
+func (s *step) lastRound() *round { return s.rounds[len(s.rounds)-1] }
+
+// identities names the content of files.
+func identities(files []storage.Info) (names []string) {
+	for _, file := range files {
+		names = append(names, fmt.Sprint(file.Size, file.Modified.UnixNano(), " ", file.Version, " ", file.Path))
+	}
+	return names
+}
+
+// direct reports whether a step's tasks write its final files. Others write lossless intermediate ones.
+func (r *run) direct(s *step) bool { return s.workspace != nil && !s.read && s.Repeat == nil }
+
+// materialize makes sure that a round's files are there, running it and what it reads if they are not.
+func (r *run) materialize(ctx context.Context, current *round) (err error) {
+	files := task.Result{Parts: current.Parts, Rejects: current.Rejects}
+	if current.present = current.present || current.Report.Resumed && files.Intact(ctx, r.Store); current.present {
+		return nil
+	}
+	for _, source := range current.sources {
+		if source != nil {
+			if err := r.materialize(ctx, source); err != nil {
+				return err
+			}
+		}
+	}
+	if current.outcome, err = r.execute(ctx, current); err != nil {
+		return err
+	}
+	current.present = true
+	return r.journal.note(current.id, &current.outcome)
+}
+
+// discard removes the records of a round that its successor has replaced.
+func (r *run) discard(ctx context.Context, old *round) {
+	old.present = false
+	for _, part := range old.Parts {
+		_ = r.Store.Remove(ctx, part.Path)
+	}
+}
+
+// repeats reports whether another round must follow this one.
+func (c *round) repeats() (bool, error) {
+	repeat := c.step.Repeat
+	if repeat == nil {
+		return false, nil
+	}
+	until := repeat.Until
+	if until == nil {
+		return c.number < repeat.Max, nil
+	}
+	value, counted := c.Report.UserCounters[until.Counter]
+	if !counted && c.number == 1 {
+		return false, fmt.Errorf("step %s never added to the counter %q, which repeat.until tests, but only to: %s; check the name, or have the guest add 0 to it",
+			c.step.Name, until.Counter, quoted(sortedKeys(c.Report.UserCounters)))
+	}
+	if until.Below != nil && value.Value() < *until.Below || until.Above != nil && value.Value() > *until.Above {
+		return false, nil
+	}
+	if c.number >= repeat.Max {
+		return false, fmt.Errorf("step %s did not settle in %d rounds, and %s is still %s; raise repeat.max and pass --resume to go on",
+			c.step.Name, c.number, until.Counter, value)
+	}
+	return true, nil
+}

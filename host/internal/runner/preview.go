@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/task"
+)
+
+// preview runs the job in a temporary folder and prints what it would write.
+func (r *run) preview(ctx context.Context) error {
+	scratch, err := os.MkdirTemp("", "mrhost-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if err := r.runSteps(ctx, scratch); err != nil {
+		return err
+	}
+	r.sumUp()
+	r.report.Output = ""
+
+	w, last := cmp.Or(r.Preview, io.Discard), r.final().lastRound()
+	for _, name := range sortedKeys(last.step.outputs) {
+		if name != task.Main {
+			fmt.Fprintf(w, "# output %s\n", name)
+		}
+		for _, part := range last.Parts {
+			if part.Output == name {
+				if err := r.printPart(ctx, w, part, last.step.outputs[name].Separator); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	rejects, err := r.rejects(ctx)
+	if len(rejects) > 0 {
+		fmt.Fprintln(w, "# rejects")
+	}
+	for _, part := range rejects {
+		err = cmp.Or(err, r.copyPart(ctx, w, part))
+	}
+	return err
+}
+
+func (r *run) printPart(ctx context.Context, w io.Writer, part task.Part, separator *string) error {
+	file, err := r.Store.Open(ctx, part.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in := formats.Input{Format: formats.SequenceFile, MaxRecord: int64(r.final().Limits.RecordSize)}
+	reader, err := in.Open(formats.File{Name: part.Path, Size: part.Size, ReaderAt: file}, formats.Range{End: part.Size})
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	writer, err := formats.Output{Separator: separator}.Create(func(string) (io.Writer, error) { return w, nil })
+	if err != nil {
+		return err
+	}
+	var batch abi.Batch
+	for err == nil {
+		if err = reader.Read(&batch); errors.Is(err, io.EOF) {
+			return writer.Close()
+		} else if err == nil {
+			err = writer.Write(&batch)
+		}
+	}
+	return cmp.Or(err, writer.Close())
+}

@@ -1,0 +1,183 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/task"
+	"github.com/mrhost/mrhost/host/internal/workspace"
+)
+
+// rejectsName is the file of the job's output that holds the records that any step skipped.
+const rejectsName = "_rejects.jsonl"
+
+// openWorkspaces claims the output of every step that has one.
+func (r *run) openWorkspaces() (err error) {
+	options := workspace.Options{Overwrite: r.Overwrite, Resume: r.Resume}
+	for _, s := range r.steps {
+		for _, in := range s.inputs {
+			for _, file := range in.files {
+				options.Inputs = append(options.Inputs, file.Path)
+			}
+		}
+		for _, file := range s.sideFiles {
+			options.Inputs = append(options.Inputs, file.Path)
+		}
+	}
+	for _, s := range r.steps {
+		if s.Output.Path == "" {
+			continue
+		}
+		path, err := filepath.Abs(s.Output.Path)
+		if err == nil && s == r.final() && r.job.Scratch != "" {
+			options.Scratch, err = filepath.Abs(r.job.Scratch)
+		}
+		if err == nil {
+			s.workspace, err = workspace.Open(path, options)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) closeWorkspaces(keep bool) (err error) {
+	for _, s := range r.steps {
+		if s.workspace != nil {
+			err = errors.Join(err, s.workspace.Close(keep || r.Resume && r.journal == nil))
+		}
+	}
+	return err
+}
+
+// publish gets every output ready before it commits any, and commits the job's own last.
+func (r *run) publish(ctx context.Context) error {
+	ready := map[*step][]workspace.File{}
+	for _, s := range r.steps {
+		if s.workspace == nil {
+			continue
+		}
+		parts, err := r.finalParts(ctx, s.lastRound())
+		if err != nil {
+			return err
+		}
+		for _, part := range parts {
+			ready[s] = append(ready[s], workspace.File{Name: part.Name, Size: part.Size, Path: part.Path})
+		}
+	}
+	rejects, err := r.gatherRejects(ctx)
+	if err != nil {
+		return err
+	}
+	ready[r.final()] = append(ready[r.final()], rejects...)
+	r.sumUp()
+
+	r.monitor.enter(report.Progress{Phase: "commit"})
+	for _, s := range r.steps {
+		if s.workspace != nil {
+			if err := s.workspace.Assemble(ready[s]); err != nil {
+				return err
+			}
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, s := range r.steps {
+		if s.workspace != nil {
+			if err := s.workspace.Commit(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) sumUp() {
+	for _, s := range r.steps {
+		for _, c := range s.rounds {
+			r.report.Steps = append(r.report.Steps, c.Report)
+			r.report.Add(c.Report.Totals)
+		}
+	}
+}
+
+// finalParts gives the parts of a round in the formats that its step asks for.
+func (r *run) finalParts(ctx context.Context, c *round) (parts []task.Part, err error) {
+	if err := r.materialize(ctx, c); err != nil || r.direct(c.step) {
+		return c.Parts, err
+	}
+	stage := &task.Stage{Step: c.step.Job, Label: c.step.Name + "/", Scratch: c.scratch, Staging: c.step.workspace.Parts}
+	if stage.Outputs, err = withClasses(c.step.outputs, c.Classes); err != nil {
+		return nil, err
+	}
+	specs := make([]task.Spec, len(c.Parts))
+	for i, part := range c.Parts {
+		file, err := r.Store.Stat(ctx, part.Path)
+		if err != nil {
+			return nil, err
+		}
+		split := task.Split{Input: config.Input{Format: intermediate.Format}, Pieces: []task.Piece{wholeFile(file)}}
+		specs[i] = task.Spec{Kind: task.Write, Index: i, Part: part, Splits: []task.Split{split}}
+	}
+	p := r.newPool(c, stage)
+	defer p.close()
+	results, err := p.runPhase(ctx, specs)
+	for _, result := range results {
+		parts = append(parts, result.Parts...)
+	}
+	return parts, err
+}
+
+// gatherRejects joins the rejects of all tasks into one file, if there are any.
+func (r *run) gatherRejects(ctx context.Context) ([]workspace.File, error) {
+	rejects, err := r.rejects(ctx)
+	if err != nil || len(rejects) == 0 {
+		return nil, err
+	}
+	joined := workspace.File{Name: rejectsName, Path: filepath.Join(r.final().workspace.Parts, rejectsName)}
+	w, err := r.Store.Create(ctx, joined.Path, storage.Hint{})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Discard()
+	for _, part := range rejects {
+		if err := r.copyPart(ctx, w, part); err != nil {
+			return nil, err
+		}
+		joined.Size += part.Size
+	}
+	r.monitor.log(report.Log{Message: "some records were bad and were skipped; they are in " + filepath.Join(r.job.Output.Path, rejectsName)})
+	return []workspace.File{joined}, w.Commit()
+}
+
+// rejects lists the rejects of every round.
+func (r *run) rejects(ctx context.Context) (rejects []task.Part, err error) {
+	for _, s := range r.steps {
+		for _, c := range s.rounds {
+			if files := (task.Result{Rejects: c.Rejects}); !files.Intact(ctx, r.Store) {
+				if err := r.materialize(ctx, c); err != nil {
+					return nil, err
+				}
+			}
+			rejects = append(rejects, c.Rejects...)
+		}
+	}
+	return rejects, nil
+}
+
+func (r *run) copyPart(ctx context.Context, w io.Writer, part task.Part) error {
+	file, err := r.Store.Open(ctx, part.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.CopyN(w, io.NewSectionReader(file, 0, part.Size), part.Size)
+	return err
+}
