@@ -102,7 +102,7 @@ func (in *instance) run(m *Module) error {
 // 16 MiB or five times what is live, and works harder as the room runs out. The last quarter is
 // for fragmentation, since linear memory never shrinks.
 func collectorSettings(room int64) []string {
-	return []string{"GOGC=400", fmt.Sprint("GOMEMLIMIT=", room/4*3)}
+	return []string{"GOGC=400", "GODEBUG=gcstoptheworld=1", fmt.Sprint("GOMEMLIMIT=", room/4*3)}
 }
 
 func (in *instance) guestTime() time.Duration { return time.Since(in.started) - in.hostTime }

@@ -34,6 +34,7 @@ const (
 	opTableGet     Op = 0x25
 	opTableSet     Op = 0x26
 	opI32Load      Op = 0x28
+	opI64Load      Op = 0x29
 	opI32Load8U    Op = 0x2d
 	opI64Load32U   Op = 0x35
 	opI32Store     Op = 0x36
@@ -46,16 +47,18 @@ const (
 	opF32Const     Op = 0x43
 	opF64Const     Op = 0x44
 	opI32Eqz       Op = 0x45
+	opI32Eq        Op = 0x46
 	opI32LtU       Op = 0x49
-	opI32GtU       Op = 0x4b
 	opI64Eqz       Op = 0x50
 	opI64Ne        Op = 0x52
 	opI64LtS       Op = 0x53
 	opI64GeS       Op = 0x59
+	opI64GeU       Op = 0x5a
 	opI32Add       Op = 0x6a
 	opI32Sub       Op = 0x6b
 	opI64Add       Op = 0x7c
 	opI64Sub       Op = 0x7d
+	opI64And       Op = 0x83
 	opI32Wrap      Op = 0xa7
 	opI64ExtendU   Op = 0xad
 	opI64Extend32S Op = 0xc4

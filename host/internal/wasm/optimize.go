@@ -4,6 +4,26 @@ package wasm
 // sandbox's safety does not rest on it.
 func (m *Module) Optimize() {
 	m.mergeData()
+	if len(m.Memories) == 0 {
+		return
+	}
+	var g *goModule
+	if m.BuiltByGo {
+		m.replaceByteRoutines()
+		g = m.studyGo()
+	}
+	defined := len(m.Functions)
+	bulk := m.addShortBulk()
+	for i := range defined {
+		b := m.open(&m.Functions[i])
+		if g != nil && g.follows(b) {
+			g.rebuildControl(b)
+			b.code = simplify(b.code)
+			g.shareBoundsChecks(b)
+		}
+		bulk.rewrite(b)
+		b.close()
+	}
 }
 
 // mergeData joins neighbouring data segments. Go's linker leaves out runs of zeros, which makes up to

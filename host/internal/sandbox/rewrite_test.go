@@ -1,0 +1,65 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+// untouched runs a module's own bytes on wazero with its WASI: nothing of ours takes part. It returns
+// what the guest wrote and printed.
+func untouched(t *testing.T, config wazero.RuntimeConfig, binary []byte) func(frames ...string) string {
+	ctx := t.Context()
+	r := wazero.NewRuntimeWithConfig(ctx, config)
+	t.Cleanup(func() { r.Close(ctx) })
+	wasi_snapshot_preview1.MustInstantiate(ctx, r)
+	var input []string
+	var written bytes.Buffer
+	read := func(_ context.Context, m api.Module, address, capacity uint32) uint32 {
+		if len(input) == 0 {
+			return 0
+		}
+		frame := input[0]
+		if len(frame) <= int(capacity) {
+			m.Memory().WriteString(address, frame)
+			input = input[1:]
+		}
+		return uint32(len(frame))
+	}
+	write := func(_ context.Context, m api.Module, address, length uint32) {
+		frame, _ := m.Memory().Read(address, length)
+		written.Write(frame)
+	}
+	must(r.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().WithFunc(read).Export("read").
+		NewFunctionBuilder().WithFunc(write).Export("write").Instantiate(ctx))
+	compiled := must(r.CompileModule(ctx, binary))
+	return func(frames ...string) string {
+		input = frames
+		written.Reset()
+		if _, err := r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStdout(&written)); err != nil {
+			reason, _, _ := strings.Cut(err.Error(), "\n")
+			written.WriteString(reason)
+		}
+		return written.String()
+	}
+}
+
+func TestRewrittenGoGuestEqualsTheOriginal(t *testing.T) {
+	original := untouched(t, wazero.NewRuntimeConfig(), goBinary())
+	runs := [][]string{{"language"}}
+	for name := range workloads {
+		runs = append(runs, workload(name, 100_000))
+	}
+	for _, frames := range runs {
+		if got, want := output(t, goGuest(), Config{}, frames...), original(frames...); got != want || want == "" {
+			t.Errorf("%s: got %q, want %q", frames[0], got, want)
+		}
+	}
+}

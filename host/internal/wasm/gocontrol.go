@@ -1,0 +1,158 @@
+package wasm
+
+import "slices"
+
+// maxGrowth bounds how many times longer rebuilding may make a function.
+const maxGrowth = 3
+
+// controlWriter writes a tree of segments as blocks and loops.
+//
+// A jump into the middle of a loop, which is mostly a goroutine resuming, sets local 0 and enters at the
+// top, where a test sends it on. Loops that call nothing have no such test.
+type controlWriter struct {
+	*body
+	*flowGraph
+	leaves  []*node
+	entered map[resume]*node // the outermost loop that knows each inner place
+	out     []Instr
+}
+
+// rebuildControl replaces a Go function's dispatch loop with direct branches and real loops.
+func (g *goModule) rebuildControl(b *body) {
+	f := g.readGraph(b)
+	if f == nil {
+		return
+	}
+	root, leaves := findLoops(f)
+	if root == nil {
+		return
+	}
+	firstLabel := b.labels
+	w := controlWriter{body: b, flowGraph: f, leaves: leaves, entered: map[resume]*node{}}
+	w.label(root)
+	for _, r := range f.resumes {
+		root.inner = append(root.inner, r)
+		w.enter(root, r)
+	}
+	for from, leaf := range leaves {
+		if leaf == nil {
+			continue
+		}
+		for in := range f.jumps(from) {
+			to := int(in.Index)
+			w.enter(commonLoop(leaf, leaves[to]), resume{f.segments[to].pcs, to})
+		}
+	}
+
+	w.out = append(make([]Instr, 0, 2*len(b.code)), reloadSP...)
+	if f.unwind != 0 {
+		w.out = append(w.out, opening(opBlock, f.unwind))
+	}
+	w.writeChildren(root)
+	if f.unwind != 0 {
+		w.out = append(w.out, plain(opEnd), i32Const(1))
+	}
+	if len(w.out) <= maxGrowth*len(b.code) {
+		b.code = append(w.out, plain(opEnd))
+		dropIdleBlocks(b, func(label uint32) bool { return label >= firstLabel })
+	}
+}
+
+func (w *controlWriter) label(n *node) {
+	n.before, n.again = w.newLabel(), w.newLabel()
+	for _, child := range n.children {
+		w.label(child)
+	}
+}
+
+// commonLoop returns the innermost loop, or the root, that holds both segments.
+func commonLoop(a, b *node) *node {
+	for a, b = a.parent, b.parent; a != b; {
+		if a.depth > b.depth {
+			a = a.parent
+		} else {
+			b = b.parent
+		}
+	}
+	return a
+}
+
+// childHolding returns the child of loop that is, or holds, leaf.
+func childHolding(loop, leaf *node) *node {
+	for leaf.parent != loop {
+		leaf = leaf.parent
+	}
+	return leaf
+}
+
+// enter tells the loops between from and a place that they are entered on the way to it.
+func (w *controlWriter) enter(from *node, r resume) {
+	known := w.entered[r]
+	for loop := w.leaves[r.segment].parent; loop != from; loop = loop.parent {
+		if known != nil && loop.depth >= known.depth {
+			continue
+		}
+		if w.entered[r] = loop; loop.segment != r.segment {
+			loop.inner = append(loop.inner, r)
+		}
+	}
+}
+
+func (w *controlWriter) writeChildren(parent *node) {
+	for _, child := range slices.Backward(parent.children) {
+		w.out = append(w.out, opening(opBlock, child.before))
+	}
+	w.writeDispatch(parent)
+	for _, child := range parent.children {
+		w.out = append(w.out, plain(opEnd))
+		if child.children == nil {
+			w.writeSegment(child)
+			continue
+		}
+		w.out = append(w.out, opening(opLoop, child.again))
+		w.writeChildren(child)
+		w.out = append(w.out, plain(opEnd), plain(opUnreachable))
+	}
+}
+
+// writeDispatch sends a nonzero local 0 on its way. Each branch has an if of its own: wazero would
+// put the landing pad of a br_if just before its target, in the way of the common path.
+func (w *controlWriter) writeDispatch(parent *node) {
+	if len(parent.inner) == 0 {
+		return
+	}
+	selector := indexed(opLocalGet, resumeLocal)
+	w.out = append(w.out, selector, opening(opIf, w.newLabel()))
+	for _, r := range parent.inner {
+		w.out = append(w.out, selector, i32Const(r.first), plain(opI32Sub), i32Const(r.count), plain(opI32LtU),
+			opening(opIf, w.newLabel()), indexed(opBr, childHolding(parent, w.leaves[r.segment]).before), plain(opEnd))
+	}
+	if parent.parent == nil {
+		w.out = append(w.out, plain(opUnreachable))
+	}
+	w.out = append(w.out, plain(opEnd))
+}
+
+func (w *controlWriter) writeSegment(from *node) {
+	for _, in := range w.segments[from.segment].code {
+		if !in.isJump() {
+			w.out = append(w.out, in)
+			continue
+		}
+		to := w.leaves[in.Index]
+		loop := commonLoop(from, to)
+		target := childHolding(loop, to)
+		label := target.before
+		if loop.parent != nil && loop.segment == to.segment {
+			target, label = loop, loop.again
+		}
+		if len(target.inner) > 0 {
+			var pc int64
+			if target.segment != to.segment {
+				pc = w.segments[to.segment].pcs.first
+			}
+			w.out = append(w.out, i32Const(pc), indexed(opLocalSet, resumeLocal))
+		}
+		w.out = append(w.out, indexed(in.Op, label))
+	}
+}

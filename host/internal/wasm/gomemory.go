@@ -1,0 +1,228 @@
+package wasm
+
+import "slices"
+
+// wazero checks the bounds of each access unless the same value was already checked with an offset as
+// large. Go defeats that: it converts a pointer anew for each use, and reaches offsets in any order.
+// So pointers are converted once, and a probe (a load whose result is dropped, of which only the check
+// is compiled) tries the largest offset first.
+//
+// Local 1 is made to hold SP-8, where calls put their return address, so that one probe covers that too.
+
+const (
+	returnSlot = 8
+	// maxFoldedOffset keeps sums of offsets far from overflow.
+	maxFoldedOffset = 1 << 24
+)
+
+var (
+	framePlus  = pattern{getSP, anyOf(opI32Const), plain(opI32Add)}
+	pointer    = pattern{anyOf(opLocalGet), plain(opI32Wrap)}
+	setSP      = pattern{indexed(opLocalTee, spLocal), indexed(opGlobalSet, spGlobal)}
+	openFrame  = slices.Concat(pattern{getSP, anyOf(opI32Const), plain(opI32Sub)}, setSP)
+	closeFrame = slices.Concat(framePlus, setSP)
+)
+
+// accessSizes gives the bytes that each load and store touches, from i32.load on.
+var accessSizes = [...]int64{4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 4, 8, 4, 8, 1, 2, 1, 2, 4}
+
+// address is a frame slot or pointer that a load or store uses directly.
+type address struct {
+	length int // of the instructions that push it; 0 where no address starts
+	user   int // the position of the load or store
+	probe  int64
+}
+
+func (g *goModule) shareBoundsChecks(b *body) {
+	if !keepsToItsFrame(b.code) {
+		return
+	}
+	code := b.code
+	addresses, frameEnd := findAddresses(code)
+	out := make([]Instr, 0, len(code)+len(code)/4)
+	probe := func(base Instr, end int64) {
+		out = append(out, base, Instr{Op: opI32Load8U, Value: end - 1}, plain(opDrop))
+	}
+	converted := map[uint32]uint32{} // the local that holds each pointer as an i32
+	frameProbed, spChanged := false, true
+	for i := 0; i < len(code); i++ {
+		in, a := code[i], addresses[i]
+		switch rest := code[i:]; {
+		case pushReturn.starts(rest):
+			out = append(out, getSP, indexed(opGlobalSet, spGlobal), getSP, rest[6], rest[7])
+			i += len(pushReturn) - 1
+			spChanged = true
+		case reloadSP.starts(rest):
+			// Write barriers and the other helpers that Go's stack does not record leave SP alone.
+			if spChanged {
+				out = append(out, in, i32Const(returnSlot), plain(opI32Sub), rest[1])
+			}
+			i++
+			frameProbed, spChanged = false, false
+		case openFrame.starts(rest):
+			out = append(append(out, rest[:4]...), i32Const(returnSlot), plain(opI32Add), rest[4])
+			i += len(openFrame) - 1
+			frameProbed = false
+		case closeFrame.starts(rest):
+			size := int64(returnSlot)
+			for ; closeFrame.starts(code[i:]); i += len(closeFrame) {
+				size += code[i+1].Value
+			}
+			out = append(out, getSP, i32Const(size), plain(opI32Add), indexed(opGlobalSet, spGlobal))
+			i--
+		case a.length > 0 && in.Index == spLocal:
+			if !frameProbed {
+				probe(getSP, frameEnd)
+			}
+			out, frameProbed = append(out, getSP), true
+			i += a.length - 1
+		case a.length > 0:
+			local, ok := converted[in.Index]
+			if !ok {
+				local = b.scratchLocal(I32, -1-int(in.Index))
+				converted[in.Index] = local
+				out = append(out, in, plain(opI32Wrap), indexed(opLocalSet, local))
+			}
+			if a.probe > 0 {
+				probe(indexed(opLocalGet, local), a.probe)
+			}
+			out = append(out, indexed(opLocalGet, local))
+			i += a.length - 1
+		case in.Op == opLocalGet && in.Index == spLocal:
+			out = append(out, in, i32Const(returnSlot), plain(opI32Add))
+		default:
+			switch in.Op {
+			case opLocalSet, opLocalTee:
+				delete(converted, in.Index)
+			case opLoop, opElse, opEnd:
+				clear(converted)
+				frameProbed = false
+			case opCall, opCallIndirect:
+				spChanged = spChanged || in.Op == opCallIndirect || g.TypeOf(in.Index).Equal(goFunction)
+			}
+			out = append(out, in)
+		}
+	}
+	b.code = out
+}
+
+// keepsToItsFrame reports whether SP changes only as in compiled code: the frame opens, calls push and
+// pop a return address, and the frame closes just before the function leaves.
+func keepsToItsFrame(code []Instr) bool {
+	isSP := func(in Instr) bool { return in.Op >= opLocalGet && in.Op <= opLocalTee && in.Index == spLocal }
+	// until returns the position of the next instruction that is control or concerns SP.
+	until := func(i int) int {
+		return i + slices.IndexFunc(code[i:], func(in Instr) bool { return in.Op.isControl() || isSP(in) })
+	}
+	isCall := func(i int) bool {
+		return (code[i].Op == opCall || code[i].Op == opCallIndirect) && reloadSP.starts(code[i+1:])
+	}
+	opened := false
+	for i := 0; i < len(code); i++ {
+		switch rest := code[i:]; {
+		case pushReturn.starts(rest):
+			if i = until(i + len(pushReturn)); !isCall(i) {
+				return false
+			}
+		case reloadSP.starts(rest):
+			i++
+		case openFrame.starts(rest) && !opened:
+			opened = true
+			i += len(openFrame) - 1
+		case closeFrame.starts(rest):
+			for closeFrame.starts(code[i:]) {
+				i += len(closeFrame)
+			}
+			if i = until(i); isCall(i) {
+				i += 1 + len(reloadSP)
+			}
+			if code[i].Op != opReturn {
+				return false
+			}
+		case isSP(code[i]) && code[i].Op != opLocalGet:
+			return false
+		}
+	}
+	return true
+}
+
+// findAddresses follows the operand stack through straight code. It moves the constant part of each
+// frame address into its user's offset, and returns how far above local 1 the frame is used.
+func findAddresses(code []Instr) (addresses []address, frameEnd int64) {
+	addresses = make([]address, len(code))
+	var stack []int           // the position that pushed each operand
+	first := map[uint32]int{} // the first use of each pointer since it changed or control did
+	for i := 0; i < len(code); i++ {
+		in := &code[i]
+		if pushReturn.starts(code[i:]) {
+			i += len(pushReturn) - 1
+			continue
+		}
+		pops, pushes, known := in.Op.operands()
+		if in.Op == opLocalSet || in.Op == opLocalTee {
+			delete(first, in.Index)
+		}
+		if !known || pops > len(stack) {
+			stack = stack[:0]
+			clear(first)
+			continue
+		}
+		operands := stack[len(stack)-pops:]
+		stack = stack[:len(stack)-pops]
+		if shapes[in.Op] == shapeMemory && in.Value < maxFoldedOffset {
+			top, size := operands[0], accessSizes[in.Op-opI32Load]
+			switch before := code[:top+1]; {
+			case framePlus.ends(before) && uint32(code[top-1].Value) < maxFoldedOffset:
+				in.Value += returnSlot + code[top-1].Value
+				addresses[top-2], frameEnd = address{length: 3, user: i}, max(frameEnd, in.Value+size)
+			case (pattern{getSP}).ends(before):
+				in.Value += returnSlot
+				addresses[top], frameEnd = address{length: 1, user: i}, max(frameEnd, in.Value+size)
+			case pointer.ends(before) && code[top-1].Index != spLocal:
+				addresses[top-1] = address{length: 2, user: i}
+				sharePointerCheck(code, addresses, first, top-1)
+			}
+		}
+		for range pushes {
+			stack = append(stack, i)
+		}
+	}
+	return addresses, frameEnd
+}
+
+// sharePointerCheck has the first use of a pointer check for the use at position at, which is sure to follow.
+func sharePointerCheck(code []Instr, addresses []address, first map[uint32]int, at int) {
+	local, user := code[at].Index, code[addresses[at].user]
+	const nearby = 64
+	changes := func(in Instr) bool { return (in.Op == opLocalSet || in.Op == opLocalTee) && in.Index == local }
+	if between := code[at:addresses[at].user]; len(between) > nearby || slices.ContainsFunc(between, changes) {
+		return
+	}
+	if leader, ok := first[local]; ok {
+		addresses[leader].probe = max(addresses[leader].probe, user.Value+accessSizes[user.Op-opI32Load])
+	} else {
+		first[local] = at
+	}
+}
+
+// operands gives the stack effect of the plain instructions that Go's compiler uses.
+func (op Op) operands() (pops, pushes int, known bool) {
+	between := func(first, last Op) bool { return op >= first && op <= last }
+	switch {
+	case op == opLocalGet, op == opGlobalGet, between(opI32Const, opF64Const):
+		return 0, 1, true
+	case op == opLocalSet, op == opGlobalSet, op == opDrop:
+		return 1, 0, true
+	case between(opI32Store, opI64Store32):
+		return 2, 0, true
+	case op == opSelect:
+		return 3, 1, true
+	case op == opLocalTee, op == opI32Eqz, op == opI64Eqz, between(opI32Load, opI64Load32U),
+		between(0x67, 0x69), between(0x79, 0x7b), between(0x8b, 0x91), between(0x99, 0x9f), // clz to popcnt, abs to sqrt
+		between(opI32Wrap, opI64Extend32S), between(opFirstTruncSat, opLastTruncSat):
+		return 1, 1, true
+	case between(opI32Eq, opI32Wrap):
+		return 2, 1, true
+	}
+	return 0, 0, false
+}
