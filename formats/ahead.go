@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"io/fs"
 
 	"github.com/mrhost/mrhost/abi"
 )
@@ -49,7 +50,7 @@ func (a *aheadReader) run() {
 	for {
 		select {
 		case <-a.stop:
-			a.err = errReaderClosed
+			a.err = fs.ErrClosed
 			return
 		case batch := <-a.spare:
 			if a.err = a.source.Read(&batch); a.err != nil {
@@ -111,7 +112,7 @@ func (b *behindWriter) run() {
 
 func (b *behindWriter) Write(batch *abi.Batch) error {
 	if b.closed {
-		return errWriterClosed
+		return fs.ErrClosed
 	}
 	select {
 	case <-b.done:

@@ -1,4 +1,9 @@
-// Package formats reads and writes Hadoop's files as batches of msgpack records.
+// Package formats reads and writes Hadoop's files: SequenceFiles, MapFiles and text, under each
+// of Hadoop's codecs, and also jsonl and msgpack. It needs neither Java nor cgo.
+//
+// Start with [ReadFile] and [CreateFile], which deal in plain Go values. For speed, for splits, or
+// for files that are not on disk, [Input] and [Output] move batches of msgpack records and
+// allocate nothing per record.
 package formats
 
 import (
@@ -26,7 +31,7 @@ const (
 // DefaultMaxRecord is the size of the largest record that is read unless Input says otherwise.
 const DefaultMaxRecord = 256 << 20
 
-// File is an input. Its name picks the codec of compressed text and appears in errors.
+// File is an input. Its name's suffix picks the codec of compressed text, and appears in errors.
 type File struct {
 	Name string
 	Size int64

@@ -124,6 +124,9 @@ func (in Input) Open(f File, r Range) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	if in.Format == JSONL && in.Workers > 1 && len(w.decoders) == 0 && w.err == nil && r.End-r.Start > 2*pieceSize {
+		return newSpreadReader(in, f, r), w.Close()
+	}
 	var reader Reader
 	switch in.Format {
 	case Fixed:

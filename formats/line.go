@@ -73,7 +73,8 @@ func (l *lines) nextHard() (line []byte, offset int64, ok bool) {
 	}
 	end, next := l.find(l.pos)
 	for next == 0 && int64(end-l.pos) <= l.maxRecord {
-		searched, more := end-l.pos, l.fill()
+		searched := end - l.pos
+		more := l.fill()
 		if end, next = l.find(l.pos + searched); !more && next == 0 {
 			if rest := l.unread(); !errors.Is(l.sourceErr, io.EOF) || len(rest) == 0 || offset == 0 && string(rest) == byteOrderMark {
 				l.end(nil)

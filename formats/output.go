@@ -2,9 +2,9 @@ package formats
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -95,6 +95,10 @@ func (o Output) Create(create func(suffix string) (io.Writer, error)) (Writer, e
 	}
 	w.pooled = writeBuffers.Get().(*writeBuffer)
 	w.buf = w.pooled[:0]
+	// One core prints as fast as another can supply records.
+	if o.Workers > 2 {
+		return newSpreadWriter(w, o.Workers), nil
+	}
 	return w, nil
 }
 
@@ -116,10 +120,7 @@ const writeSize = 256 << 10
 
 type writeBuffer [writeSize + 2*abi.BatchSize]byte
 
-var (
-	writeBuffers    = sync.Pool{New: func() any { return new(writeBuffer) }}
-	errWriterClosed = errors.New("the writer is closed")
-)
+var writeBuffers = sync.Pool{New: func() any { return new(writeBuffer) }}
 
 // streamWriter writes the formats that are records end to end, under at most one codec.
 type streamWriter struct {
@@ -136,28 +137,28 @@ func (w *streamWriter) Write(batch *abi.Batch) error {
 		w.buf, w.err = w.appendRecords(w.buf, batch.Data)
 	}
 	if len(w.buf) >= writeSize {
-		w.flush()
+		w.put(w.buf)
+		w.buf = w.buf[:0]
 	}
 	return w.err
 }
 
-func (w *streamWriter) flush() {
-	if w.err == nil && len(w.buf) > 0 {
-		_, w.err = w.file.Write(w.buf)
+func (w *streamWriter) put(printed []byte) {
+	if w.err == nil && len(printed) > 0 {
+		_, w.err = w.file.Write(printed)
 	}
-	w.buf = w.buf[:0]
 }
 
 func (w *streamWriter) Close() error {
 	if w.pooled == nil {
 		return nil
 	}
-	w.flush()
+	w.put(w.buf)
 	err := w.err
 	if w.compressor != nil {
 		err = cmp.Or(err, w.compressor.Close())
 	}
 	writeBuffers.Put(w.pooled)
-	*w = streamWriter{err: errWriterClosed}
+	*w = streamWriter{err: fs.ErrClosed}
 	return err
 }

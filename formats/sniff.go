@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,7 +14,7 @@ import (
 // sniffSize is how much of a file's start says what it holds.
 const sniffSize = 4 << 10
 
-// Signatures are the first bytes of a file, with ? for any byte.
+// Signatures are the first bytes of a file, with ? for any byte and + for any but zero.
 var (
 	codecSignatures = []struct{ start, suffix string }{
 		{"\x1f\x8b\x08", ".gz"}, {"\x28\xb5\x2f\xfd", ".zst"},
@@ -25,8 +24,8 @@ var (
 	foreignSignatures = []struct{ start, problem string }{
 		{"\xff\xfe\x00\x00", "UTF-32 text; save it as UTF-8"},
 		{"\x00\x00\xfe\xff", "UTF-32 text; save it as UTF-8"},
-		{"?\x00?\x00?\x00?\x00", "UTF-16 text without a byte order mark; save it as UTF-8"},
-		{"\x00?\x00?\x00?\x00?", "UTF-16 text without a byte order mark; save it as UTF-8"},
+		{"+\x00+\x00+\x00+\x00", "UTF-16 text without a byte order mark; save it as UTF-8"},
+		{"\x00+\x00+\x00+\x00+", "UTF-16 text without a byte order mark; save it as UTF-8"},
 		{"\x00???\x00???", "binary data, perhaps Hadoop's Snappy or LZ4 blocks; if so, end its name with .snappy or .lz4"},
 		{"\x78\x01", "zlib data; end its name with .deflate"},
 		{"\x78\xda", "zlib data; end its name with .deflate"},
@@ -44,7 +43,7 @@ func hasSignature(start []byte, signature string) bool {
 		return false
 	}
 	for i := range len(signature) {
-		if signature[i] != start[i] && signature[i] != '?' {
+		if want := signature[i]; want != start[i] && want != '?' && (want != '+' || start[i] == 0) {
 			return false
 		}
 	}
@@ -54,12 +53,10 @@ func hasSignature(start []byte, signature string) bool {
 // unwrap adds the decoders that the file's name and first bytes call for, and refuses
 // a file that plainly holds another format. Every range of a file gets the same verdict.
 func (w *window) unwrap(in Input) error {
-	codec := CodecForName(w.name)
-	if codec == nil && in.Format != Fixed {
-		w.read(sniffSize)
-		codec = codecForContent(w.buf)
+	if in.Format == Fixed && CodecForName(w.name) == nil {
+		return nil
 	}
-	if err := w.decompress(codec); err != nil || w.err != nil {
+	if err := w.decompress(); err != nil || w.err != nil {
 		return err
 	}
 	switch {
@@ -77,7 +74,7 @@ func (w *window) unwrap(in Input) error {
 	if err := in.refuseForeign(w.buf); err != nil {
 		return err
 	}
-	if hasSignature(w.buf, "\xff\xfe") || hasSignature(w.buf, "\xfe\xff") {
+	if hasUTF16Mark(w.buf) {
 		if err := w.decode(decodeUTF16); err != nil || w.err != nil {
 			return err
 		}
@@ -85,11 +82,21 @@ func (w *window) unwrap(in Input) error {
 	return in.refuseOtherLineEnding(w.buf)
 }
 
-func (w *window) decompress(codec *Codec) error {
-	if codec == nil {
-		return nil
+func (w *window) codec() *Codec {
+	w.read(sniffSize - len(w.buf))
+	return cmp.Or(CodecForName(w.name), codecForContent(w.buf))
+}
+
+// decompress leaves the first plain bytes in the window.
+func (w *window) decompress() error {
+	if codec := w.codec(); codec != nil && len(w.buf) > 0 {
+		return w.decode(codec.NewReader)
 	}
-	return w.decode(codec.NewReader)
+	return nil
+}
+
+func hasUTF16Mark(start []byte) bool {
+	return hasSignature(start, "\xff\xfe") || hasSignature(start, "\xfe\xff")
 }
 
 func decodeUTF16(r io.Reader) (io.ReadCloser, error) {
@@ -135,39 +142,4 @@ func looksLikeText(start []byte) bool {
 		}
 	}
 	return len(start) == 128 || len(start) > 2 && bytes.ContainsRune(start, '\n')
-}
-
-// Detect guesses f's format from its name and first bytes: SequenceFile, Msgpack, JSONL or Text.
-// A file that cannot be read counts as Text, and opening it reports why.
-func Detect(f File) Format {
-	w := newWindow(f, Range{0, f.Size})
-	defer w.Close()
-	if w.read(sniffSize); IsSequenceFile(w.buf) {
-		return SequenceFile
-	}
-	if format := FormatForName(f.Name); format == Msgpack || format == JSONL {
-		return format
-	}
-	_ = w.decompress(cmp.Or(CodecForName(f.Name), codecForContent(w.buf)))
-	switch {
-	case hasSignature(w.buf, msgpackRecordStart):
-		return Msgpack
-	case hasSignature(w.buf, jsonRecordStart):
-		return JSONL
-	}
-	return Text
-}
-
-var formatSuffixes = map[string]Format{
-	".jsonl": JSONL, ".ndjson": JSONL, ".msgpack": Msgpack, ".mpk": Msgpack, ".txt": Text, ".tsv": Text,
-	".seq": SequenceFile, ".sequencefile": SequenceFile, ".map": MapFile, ".mapfile": MapFile,
-}
-
-// FormatForName gives the format that a name's suffix suggests, looking behind any codec's suffix,
-// or "" if it suggests none.
-func FormatForName(name string) Format {
-	if CodecForName(name) != nil {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
-	return formatSuffixes[strings.ToLower(path.Ext(name))]
 }

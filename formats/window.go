@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"sync"
 
@@ -176,14 +177,11 @@ func (w *window) Close() error {
 	if w.pooled != nil {
 		windowBuffers.Put(w.pooled)
 	}
-	*w = window{err: errReaderClosed, sourceErr: errReaderClosed}
+	*w = window{err: fs.ErrClosed, sourceErr: fs.ErrClosed}
 	return nil
 }
 
-var (
-	errReaderClosed = errors.New("the reader is closed")
-	errFileShrank   = errors.New("the file is shorter than when it was listed; run again once nothing is writing to it")
-)
+var errFileShrank = errors.New("the file is shorter than when it was listed; run again once nothing is writing to it")
 
 func recordAboveLimit(limit int64) error {
 	return fmt.Errorf("a record is larger than %s; check the format, or raise limits.record_size", humanize.IBytes(uint64(limit)))
