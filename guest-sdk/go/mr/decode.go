@@ -30,39 +30,26 @@ func (d *decoder) decode(s *step, base ref) {
 	for ; s != nil; s = s.next {
 		from, to := refToBytes(d.data).add(at), base.add(s.offset)
 		word := from.load(0)
-		first := word & 0xff
 		switch op := s.op; {
 		case op <= opString:
-			head, size := 1, int(first-0xa0)
-			if first == 0xd9 {
-				head, size = 2, int(word>>8&0xff)
-			} else if first-0xa0 >= 32 {
-				break
+			if startsWithStr(word) {
+				head, size := readStrHead(word)
+				if at += head + size; op == opText {
+					*as[[]byte](to) = from.add(head).bytes(size)
+				} else {
+					*as[string](to) = string(from.add(head).bytes(size))
+				}
+				continue
 			}
-			at += head + size
-			if op == opText {
-				*as[[]byte](to) = from.add(head).bytes(size)
-			} else {
-				*as[string](to) = string(from.add(head).bytes(size))
-			}
-			continue
 		case op == opInt64:
-			switch {
-			case first < 0x80:
-				*as[uint64](to) = first
+			if startsWithFixint(word) {
+				*as[uint64](to) = word & 0x7f
 				at++
 				continue
-			case first == 0xce:
-				*as[uint64](to) = swap32(word >> 8)
-				at += 5
-				continue
-			case first == 0xcd:
-				*as[uint64](to) = word&0xff00 | word>>16&0xff
-				at += 3
-				continue
-			case first == 0xcc:
-				*as[uint64](to) = word >> 8 & 0xff
-				at += 2
+			} else if startsWithUint(word) {
+				n, size := readUint(word)
+				*as[uint64](to) = n
+				at += size
 				continue
 			}
 		case op <= opName:
@@ -70,20 +57,14 @@ func (d *decoder) decode(s *step, base ref) {
 				at += len(s.literal)
 				continue
 			}
-		case op == opNone:
-			if first-0xcc < 4 {
-				at += 1 + 1<<(first&3)
-				continue
-			} else if first == 0xc0 || first < 0x80 {
-				at++
-				continue
-			}
-		case op == opFloat64:
-			if first == 0xcb {
-				*as[uint64](to) = bits.ReverseBytes64(from.load(1))
-				at += 9
-				continue
-			}
+		case op == opFloat64 && word&0xff == 0xcb:
+			*as[uint64](to) = bits.ReverseBytes64(from.load(1))
+			at += 9
+			continue
+		case op == opPointer && word&0xff == 0xc0:
+			*as[ref](to) = ref{}
+			at++
+			continue
 		}
 		d.at = at
 		s = d.decodeOne(s, to)

@@ -56,7 +56,14 @@ func (d *decoder) decodeContainer(s *step, to ref, start int, t abi.Type, n int)
 
 func (d *decoder) decodeItems(s *step, first ref, count int) {
 	for i := range count {
-		d.decode(s.item, first.add(i*s.size))
+		item := first.add(i * s.size)
+		if word := d.peek(); s.item.op == opInt64 && startsWithUint(word) {
+			n, size := readUint(word)
+			*as[uint64](item) = n
+			d.at += size
+		} else {
+			d.decode(s.item, item)
+		}
 	}
 }
 

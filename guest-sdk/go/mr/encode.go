@@ -58,22 +58,14 @@ func (e *encoder) encode(s *step, base ref) {
 					continue
 				}
 			case op == opInt64:
-				switch n := *as[uint64](from); {
-				case n < 0x80:
+				if n := *as[uint64](from); n < 0x80 {
 					to.store(n)
 					at++
 					continue
-				case n <= math.MaxUint8:
-					to.store(0xcc | n<<8)
-					at += 2
-					continue
-				case n <= math.MaxUint16:
-					to.store(0xcd | n&0xff00 | n&0xff<<16)
-					at += 3
-					continue
-				case n <= math.MaxUint32:
-					to.store(0xce | swap32(n)<<8)
-					at += 5
+				} else if n <= math.MaxUint32 {
+					word, size := writeUint(n)
+					to.store(word)
+					at += size
 					continue
 				}
 			case op <= opName:
@@ -82,7 +74,7 @@ func (e *encoder) encode(s *step, base ref) {
 					at += len(s.literal)
 					continue
 				}
-			case op == opNone:
+			case op == opNone, op == opPointer && as[ref](from).isNil():
 				to.storeByte(0xc0)
 				at++
 				continue
@@ -99,9 +91,6 @@ func (e *encoder) encode(s *step, base ref) {
 	}
 	e.size = at
 }
-
-// swap32 reverses the low four bytes of n and drops the rest.
-func swap32(n uint64) uint64 { return n&0xff<<24 | n&0xff00<<8 | n>>8&0xff00 | n>>24&0xff }
 
 // encodeOne writes the value of any one step.
 func (e *encoder) encodeOne(s *step, from ref) {
@@ -176,7 +165,14 @@ func (e *encoder) encodeContainer(s *step, from ref) {
 func (e *encoder) encodeItems(s *step, first ref, count int) {
 	e.size = len(abi.AppendArrayHead(e.reserve(0), count))
 	for i := range count {
-		e.encode(s.item, first.add(i*s.size))
+		item := first.add(i * s.size)
+		if s.item.op == opInt64 && *as[uint64](item)-0x80 <= math.MaxUint32-0x80 && e.size+slack <= len(e.buffer) {
+			word, size := writeUint(*as[uint64](item))
+			refToBytes(e.buffer).add(e.size).store(word)
+			e.size += size
+		} else {
+			e.encode(s.item, item)
+		}
 	}
 }
 

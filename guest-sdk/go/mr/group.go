@@ -10,43 +10,40 @@ import (
 // It can be read once, by Values or by Records, and only during the call it was passed to.
 type Group[K, V any] struct {
 	groupState
-	slot record[K, V]
+	keys   reader[K]
+	values reader[V]
+	first  K
 }
 
 type groupState struct {
-	plan  recordPlan
-	place ref
 	// unread is true from the group's start until a loop over it begins.
 	unread bool
 	// spans says that the group began in an earlier frame.
 	spans bool
-	// wordValues says that the value is a 64-bit integer.
-	wordValues bool
 }
 
 func newGroup[K, V any]() *Group[K, V] {
-	g := new(Group[K, V])
-	g.plan, g.place = mustPlan[K, V](), refTo(&g.slot)
-	g.wordValues = g.plan.value.isWord()
-	return g
+	return &Group[K, V]{keys: newReader[K](keyOf[K]()), values: newReader[V](valueOf[V]())}
 }
 
 // Values yields the group's values, sorted by their full keys and then in input order.
 func (g *Group[K, V]) Values() iter.Seq[V] {
 	return func(yield func(V) bool) {
 		g.claim()
-		for value := g.slot.value; yield(value); {
+		for value := g.values.read(); yield(value); {
 			next := in.peek()
 			// The same key, then a positive fixint.
-			if sizeOf[V]() == 8 && next&0x80ff == abi.MarkSameKey && g.wordValues {
-				in.at += 2
-				value = cast[V](next >> 8 & 0x7f)
+			if sizeOf[V]() == 8 && next&0x80ff == abi.MarkSameKey && g.values.op == opInt64 {
+				in.at, value = in.at+2, cast[V](next>>8&0x7f)
 				continue
 			}
-			if !g.advance(next&0xff, g.plan.valueAfterKey) {
+			if !g.goesOn(next & 0xff) {
 				return
 			}
-			value = g.slot.value
+			if in.at++; next&0xff != abi.MarkSameKey {
+				g.keys.read()
+			}
+			value = g.values.read()
 		}
 	}
 }
@@ -55,9 +52,22 @@ func (g *Group[K, V]) Values() iter.Seq[V] {
 func (g *Group[K, V]) Records() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		g.claim()
-		for yield(g.slot.key, g.slot.value) && g.advance(in.peek()&0xff, g.plan.both) {
+		for key := g.first; yield(key, g.values.read()); {
+			mark := in.peek() & 0xff
+			if !g.goesOn(mark) {
+				return
+			}
+			if in.at++; mark != abi.MarkSameKey {
+				key = g.keys.read()
+			}
 		}
 	}
+}
+
+// begin passes the mark of the group at in.at. The caller reads the key.
+func (g *groupState) begin() {
+	g.unread, g.spans = true, false
+	in.at++
 }
 
 func (g *groupState) claim() {
@@ -72,25 +82,9 @@ func failSecondPass() {
 	failTask("a group's values can be read only once: copy what a second pass needs during the first")
 }
 
-// begin decodes the first record of the group at in.at.
-func (g *groupState) begin() {
-	g.unread, g.spans = true, false
-	in.at++
-	in.decode(g.plan.both, g.place)
-}
-
-// advance decodes the record behind mark, with the plan keyed if it has a key. It is false at the group's end.
-func (g *groupState) advance(mark uint64, keyed *step) (more bool) {
-	inline(func() {
-		if mark == abi.MarkSameKey {
-			keyed = g.plan.value
-		}
-		if more = mark < abi.MarkNewGroup || mark == endMark && g.crossFrame(); more {
-			in.at++
-			in.decode(keyed, g.place)
-		}
-	})
-	return more
+// goesOn reports whether the group has another record, given the next mark. It may move to another frame.
+func (g *groupState) goesOn(mark uint64) bool {
+	return mark < abi.MarkNewGroup || mark == endMark && g.crossFrame()
 }
 
 func (g *groupState) crossFrame() bool {
@@ -105,15 +99,17 @@ func (g *groupState) crossFrame() bool {
 // end moves past whatever the guest left unread.
 func (g *groupState) end() {
 	inline(func() {
-		g.unread = false
-		if in.peek()&0xff != abi.MarkNewGroup {
-			skipUnread()
+		if g.unread || in.peek()&0xff != abi.MarkNewGroup {
+			g.skipUnread()
 		}
 		cursor++
 	})
 }
 
-func skipUnread() {
+func (g *groupState) skipUnread() {
+	if g.unread {
+		g.unread, in.at = false, in.skip(in.at)
+	}
 	if in.at = in.skipGroup(in.at); in.at == len(in.data) && in.open {
 		current.host.Write([]byte{abi.FrameSkipGroup})
 	}

@@ -36,14 +36,13 @@ func (m MapFunc[K, V, OutK, OutV]) run(job *Job) {
 		out.open(emitHead(""), nil)
 	}
 	each, skipBad := m.each, current.task.SkipBad
-	slot, plan := new(record[K, V]), mustPlan[K, V]().both
+	keys, values := newReader[K](keyOf[K]()), newReader[V](valueOf[V]())
 	m.around(out, func() {
 		for in.at < len(in.data) {
 			if skipBad {
 				checkpoint()
 			}
-			in.decode(plan, refTo(slot))
-			check(each(slot.key, slot.value, out))
+			check(each(keys.read(), values.read(), out))
 			cursor++
 		}
 	})

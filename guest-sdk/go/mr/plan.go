@@ -82,26 +82,26 @@ func (s *step) setLiteral(literal []byte) {
 }
 
 // recordPlan holds the chains over a record[K, V].
-type recordPlan struct{ both, key, value, valueAfterKey *step }
+type recordPlan struct{ both, key, value *step }
 
-func planRecord(t reflect.Type) (recordPlan, error) {
+func planRecord(t reflect.Type, key, value subject) (plan recordPlan, err error) {
 	var p planner
-	keyField, valueField := t.Field(0), t.Field(1)
-	key := func() (first, last *step) { return p.chain(subject{keyField.Type, "the key", true}, 0) }
-	plan := recordPlan{}
-	plan.value, _ = p.chain(subject{valueField.Type, "the value", false}, int(valueField.Offset))
-	plan.key, _ = key()
-	first, last := key()
+	plan.key = p.plan(key)
+	plan.value, _ = p.chain(value, int(t.Field(1).Offset))
+	first, last := p.chain(key, 0)
 	plan.both, last.next = first, plan.value
 	if first.op == opAbsent {
 		plan.both = plan.value
 	}
-	plan.valueAfterKey = &step{op: opNone, next: plan.value}
 	return plan, p.err
 }
 
+func planFor[K, V any]() (recordPlan, error) {
+	return planRecord(reflect.TypeFor[record[K, V]](), keyOf[K](), valueOf[V]())
+}
+
 func mustPlan[K, V any]() recordPlan {
-	plan, err := planRecord(reflect.TypeFor[record[K, V]]())
+	plan, err := planFor[K, V]()
 	if err != nil {
 		failTask(err.Error())
 	}
@@ -110,7 +110,7 @@ func mustPlan[K, V any]() recordPlan {
 
 // declareStream names the types for the hello. One that cannot be planned fails when a task needs it.
 func declareStream[K, V any](name string) abi.Stream {
-	plan, _ := planRecord(reflect.TypeFor[record[K, V]]())
+	plan, _ := planFor[K, V]()
 	return abi.Stream{Name: name, Key: plan.key.typeName(), Value: plan.value.typeName()}
 }
 
@@ -139,6 +139,9 @@ type subject struct {
 	where string
 	inKey bool
 }
+
+func keyOf[K any]() subject   { return subject{reflect.TypeFor[K](), "the key", true} }
+func valueOf[V any]() subject { return subject{reflect.TypeFor[V](), "the value", false} }
 
 // planner makes chains. It keeps the first error, and goes on with a stand-in.
 type planner struct {

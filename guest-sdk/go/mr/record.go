@@ -1,14 +1,10 @@
 package mr
 
-import (
-	"reflect"
-
-	"github.com/mrhost/mrhost/abi"
-)
+import "github.com/mrhost/mrhost/abi"
 
 // AppendRecord appends a key and a value in msgpack, as Emit writes them.
 func AppendRecord[K, V any](b []byte, key K, value V) (out []byte, err error) {
-	plan, err := planRecord(reflect.TypeFor[record[K, V]]())
+	plan, err := planFor[K, V]()
 	if err != nil {
 		return b, err
 	}
@@ -22,7 +18,7 @@ func AppendRecord[K, V any](b []byte, key K, value V) (out []byte, err error) {
 // DecodeRecord reads a key and a value in msgpack, as a map function receives them.
 // The results do not alias b.
 func DecodeRecord[K, V any](b []byte) (key K, value V, err error) {
-	plan, err := planRecord(reflect.TypeFor[record[K, V]]())
+	plan, err := planFor[K, V]()
 	if err != nil {
 		return key, value, err
 	}

@@ -39,7 +39,8 @@ func (r ReduceFunc[K, V, OutK, OutV]) run(*Job) {
 				checkpoint()
 			}
 			group.begin()
-			check(each(group.slot.key, group, out))
+			group.first = group.keys.read()
+			check(each(group.first, group, out))
 			group.end()
 		}
 	})
@@ -61,7 +62,8 @@ func (fold combineFunc[K, V]) run(*Job) {
 	for in.nextFrame() {
 		for in.at < len(in.data) {
 			group.begin()
-			value, err := fold(group.slot.key, group)
+			group.first = group.keys.read()
+			value, err := fold(group.first, group)
 			check(err)
 			out.Emit(absent{}, value)
 			group.end()

@@ -137,4 +137,23 @@ func eightDigits(word uint64) uint64 {
 }
 
 // ParseFloat reads t as strconv.ParseFloat(t, 64) does.
-func (t Text) ParseFloat() (float64, error) { return strconv.ParseFloat(string(t), 64) }
+func (t Text) ParseFloat() (float64, error) {
+	digits, sign := t, 1.0
+	if len(t) > 0 && t[0] == '-' {
+		digits, sign = t[1:], -1
+	}
+	// Up to 15 digits and their power of ten are exact as floats, so one division rounds rightly.
+	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '.'
+	var whole, scale, base int64 = 0, 1, 1
+	for i := 0; plain && i < len(digits); i++ {
+		if digit := digits[i] - '0'; digit <= 9 {
+			whole, scale = whole*10+int64(digit), scale*base
+		} else {
+			plain, base = digits[i] == '.' && base == 1, 10
+		}
+	}
+	if plain {
+		return sign * float64(whole) / float64(scale), nil
+	}
+	return strconv.ParseFloat(string(t), 64)
+}

@@ -1,0 +1,52 @@
+package mr
+
+import "math/bits"
+
+// These read and write the commonest msgpack heads within one word, whose lowest byte comes first.
+// Each is small enough to be inlined. Package abi handles every other form.
+
+// startsWithFixint, startsWithUint and startsWithStr say which of the readers below applies.
+func startsWithFixint(word uint64) bool { return word&0x80 == 0 }
+func startsWithUint(word uint64) bool   { return word&0xff-0xcc < 3 }
+func startsWithStr(word uint64) bool    { return word&0xe0 == 0xa0 || word&0xff == 0xd9 }
+
+// readUint reads a uint 8, 16 or 32, and returns the size of its encoding.
+func readUint(word uint64) (n uint64, size int) {
+	width := 1 << (word & 3)
+	return swap32(word>>8) >> ((32 - 8*width) & 63), 1 + width
+}
+
+// readStrHead reads the head of a fixstr or a str 8. Which it is depends on the data, so there is no branch.
+func readStrHead(word uint64) (head, size int) {
+	long := word >> 6 & 1
+	return int(1 + long), int(word >> (long << 3 & 8) & (0x1f | -long&0xff))
+}
+
+// scalarSize returns the size of a nil or a non-negative int, or 0 for any other value.
+func scalarSize(word uint64) int {
+	switch first := word & 0xff; {
+	case first-0xcc < 4:
+		return 1 + 1<<(first&3)
+	case first == 0xc0 || first < 0x80:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// writeUint encodes a number from 128 up to 32 bits.
+func writeUint(n uint64) (word uint64, size int) {
+	if n > 0xffff {
+		return 0xce | swap32(n)<<8, 5
+	}
+	if n > 0xff {
+		return 0xcd | n&0xff00 | n&0xff<<16, 3
+	}
+	return 0xcc | n<<8, 2
+}
+
+// swap32 reverses the low four bytes of n and drops the rest.
+func swap32(n uint64) uint64 {
+	return uint64(bits.RotateLeft32(uint32(n)&0x00ff00ff, 24) | bits.RotateLeft32(uint32(n)&0xff00ff00, 8))
+}
+
