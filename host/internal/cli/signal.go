@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/mrhost/mrhost/host"
 )
 
 var errInterrupted = errors.New("interrupted")
@@ -18,8 +20,12 @@ func signalContext() (context.Context, func()) {
 	go func() {
 		defer signal.Stop(signals)
 		select {
-		case <-signals:
-			cancel(errInterrupted)
+		case received := <-signals:
+			if received == syscall.SIGTERM {
+				cancel(host.ErrSuspended)
+			} else {
+				cancel(errInterrupted)
+			}
 		case <-ctx.Done():
 		}
 	}()

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host"
+	"github.com/mrhost/mrhost/host/internal/config"
+)
+
+func init() { register(newRunCommand) }
+
+type runFlags struct {
+	jobFlags
+	options     host.Options
+	json, quiet bool
+}
+
+func newRunCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run CONFIG",
+		Short: "Run a job",
+		Example: `  mrhost run config.yaml
+  mrhost run config.yaml --input 'logs/*.gz' --output counts --set reducers=8
+  mrhost run config.yaml --limit 10`,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	f.addTo(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.options.Overwrite, "overwrite", false, "replace an earlier job's output once this one has succeeded")
+	flags.BoolVar(&f.options.Resume, "resume", false, "reuse the tasks and steps that a killed or failed run finished")
+	flags.IntVar(&f.options.Limit, "limit", 0, "try the job on the first `N` records of each input, and print the results")
+	flags.BoolVar(&f.json, "json", false, "print the final report as JSON on stdout")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress and no report on stderr")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, path string) error {
+	options := f.options
+	trial := cmd.Flags().Changed("limit")
+	switch {
+	case trial && options.Limit < 1:
+		return config.Errorf("--limit takes a number of records, from 1")
+	case trial && f.json:
+		return config.Errorf("--limit and --json both print on stdout; use one")
+	}
+	monitor := &monitor{out: cmd.ErrOrStderr(), quiet: f.quiet || trial}
+	job, err := f.load(path, monitor.log)
+	if err != nil {
+		return err
+	}
+	monitor.pipeline = len(job.Steps) > 0
+	options.Progress, options.Log, options.Preview = monitor.progress, monitor.log, cmd.OutOrStdout()
+	if options.Compiler, err = compiler(); err != nil {
+		return err
+	}
+	result, err := host.Run(cmd.Context(), job, options)
+	monitor.close()
+	switch {
+	case err != nil:
+		return err
+	case f.json:
+		return writeJSON(cmd.OutOrStdout(), result)
+	case f.quiet:
+		return nil
+	}
+	return writeReport(cmd.ErrOrStderr(), result)
+}
