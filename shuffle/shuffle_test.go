@@ -1,0 +1,310 @@
+package shuffle
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mrhost/mrhost/abi"
+)
+
+func TestNormalFormOrdersAndDecodes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 30_000 {
+		decoder := keyDecoder{Order: Order{Descending: [][]int{nil, nil, {1}, {2}, {1, 3}}[r.IntN(5)]}}
+		a, b := randomKey(r), randomKey(r)
+		x, _, _ := decoder.normalize(make([]byte, 0, r.IntN(64)), encodeWide(nil, a))
+		y, _, _ := decoder.normalize(nil, encode(nil, b))
+		if got, want := bytes.Compare(x, y), compareKeys(a, b, decoder.Descending); got != want {
+			t.Fatalf("%#v and %#v, descending %v, compare as %d, want %d", a, b, decoder.Descending, got, want)
+		}
+		if len(x) < len(y) && bytes.HasPrefix(y, x) {
+			t.Fatalf("%#v is a prefix of %#v", a, b)
+		}
+		back, _ := decoder.appendKey(make([]byte, 0, r.IntN(64)), x)
+		if want, _, _ := appendShortest(nil, encode(nil, a), true); !bytes.Equal(back, want) {
+			t.Fatalf("%#v came back as %x, want %x", a, back, want)
+		}
+	}
+}
+
+func TestHashesAreHadoops(t *testing.T) {
+	for _, c := range []struct {
+		hash    Hash
+		key     any
+		groupBy int
+		want    int32
+	}{
+		{key: "", want: 1}, {key: "a", want: 128}, {key: "hello", want: 127791473}, {key: "é", want: -1017},
+		{key: []byte{0, 0xff, 0x10}, want: 29776}, {key: int64(0x100000005), want: 5}, {key: int64(-1), want: -1},
+		{key: 0.1, want: -1717986918}, {hash: HashFloat, key: 1.5, want: 1069547520}, {key: true, want: 0}, {key: false, want: 1}, {key: nil},
+		{hash: HashMD5, key: []byte("\x00\x00\x01\x02abcdefghijkl"), want: 258},
+		{key: []any{"a", int64(5)}, want: 31*(31+128) + 5}, {key: []any{"a", int64(5)}, groupBy: 1, want: 128},
+		{key: []any{"a", int64(5), "x"}, groupBy: 2, want: 31*(31+128) + 5},
+	} {
+		if got, err := c.hash.code(encode(nil, c.key), c.groupBy); got != c.want || err != nil {
+			t.Errorf("%#v hashes to %d (%v), want %d", c.key, got, err, c.want)
+		}
+	}
+	store := newStore()
+	runs := must[[]Run](t)(sortData(SorterConfig{Store: store, Partitions: 4, Memory: 1 << 20}, encode(encode(nil, "é"), nil)))
+	if data, _, _ := readAll(MergeConfig{Store: store}, runs, 3, (*Merger).Records); len(data) == 0 {
+		t.Error("é is not in partition 3 of 4")
+	}
+}
+
+// joiner concatenates str values, which shows any change of order.
+type joiner struct{}
+
+func (joiner) Combine(groups abi.Batch) (values []byte, _ error) {
+	for _, group := range parseGroups(groups.Data) {
+		values = abi.AppendStr(values, group.joined)
+	}
+	return values, nil
+}
+
+type parsedGroup struct {
+	keys   [][]byte
+	joined []byte
+}
+
+func parseGroups(data []byte) (groups []parsedGroup) {
+	for d := (abi.Decoder{Data: data}); d.More(); {
+		mark := d.Int()
+		if mark == abi.MarkNewGroup {
+			groups = append(groups, parsedGroup{})
+		}
+		last := &groups[len(groups)-1]
+		if mark != abi.MarkSameKey {
+			last.keys = slices.CompactFunc(append(last.keys, d.Raw()), bytes.Equal)
+		}
+		last.joined = append(last.joined, d.Str()...)
+	}
+	return groups
+}
+
+func TestRandomShufflesEqualTheModel(t *testing.T) {
+	var spilled, multiPass bool
+	for seed := range uint64(80) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		store, order := newStore(), Order{GroupBy: r.IntN(3), Descending: [][]int{nil, {1}, {2}}[r.IntN(3)]}
+		config := SorterConfig{Store: store, Order: order, Partitions: 1 + r.IntN(5), Memory: 2 << 10 << r.IntN(12), Total: r.IntN(2) == 0}
+		if config.Partitioned = !config.Total && r.IntN(2) == 0; r.IntN(2) == 0 {
+			config.Combiner = joiner{}
+		}
+		keys := make([]any, 1+r.IntN(1<<r.IntN(13)))
+		sample := NewSample(order)
+		for i := range keys {
+			keys[i] = randomKey(r)
+			_ = sample.Add(encode(nil, keys[i]))
+		}
+		config.Cuts = sample.Cuts(config.Partitions)
+
+		var all []record
+		var runs []Run
+		tasks := 1 + r.IntN(4)
+		for range tasks {
+			var data []byte
+			for range r.IntN(3000) {
+				next := record{keys[r.IntN(1+r.IntN(len(keys)))], fmt.Sprint(len(all), strings.Repeat(",", 1+r.IntN(1000)/999*5000))}
+				if all, data = append(all, next), []func([]byte, any) []byte{encode, encodeWide}[r.IntN(2)](data, next.key); config.Partitioned {
+					data = encode(data, int64(len(encode(nil, groupOf(next.key, order.GroupBy)))%config.Partitions))
+				}
+				data = encode(data, next.value)
+			}
+			runs = append(runs, must[[]Run](t)(sortData(config, data))...)
+		}
+
+		slices.SortStableFunc(all, func(a, b record) int { return compareKeys(a.key, b.key, order.Descending) })
+		var want []byte
+		for i, rec := range all {
+			mark := byte(abi.MarkSameGroup)
+			if i == 0 || compareKeys(groupOf(all[i-1].key, order.GroupBy), groupOf(rec.key, order.GroupBy), nil) != 0 {
+				mark = abi.MarkNewGroup
+			}
+			want, _, _ = appendShortest(append(want, mark), encode(nil, rec.key), true)
+			want = encode(want, rec.value)
+		}
+		wanted, place := parseGroups(want), map[string]int{}
+		for i, group := range wanted {
+			place[string(group.keys[0])] = i
+		}
+
+		seen, last := 0, -1
+		merge := MergeConfig{Store: store, Order: order, Memory: config.Memory, Width: r.IntN(3) * 2}
+		for partition := range config.Partitions {
+			data, stats, err := readAll(merge, runs, partition, (*Merger).Groups)
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			if multiPass = multiPass || stats.ExtraPasses > 1; !config.Total {
+				last = -1
+			}
+			groups := parseGroups(data)
+			for _, group := range groups {
+				i := place[string(group.keys[0])]
+				if i <= last || !bytes.Equal(group.joined, wanted[i].joined) || !slices.EqualFunc(group.keys, wanted[i].keys, bytes.Equal) {
+					t.Fatalf("seed %d: group %d after %d is %.200q, want %.200q", seed, i, last, group, wanted[i])
+				}
+				last = i
+			}
+			if seen += len(groups); stats.Groups != int64(len(groups)) {
+				t.Fatalf("seed %d: counted %d groups of %d", seed, stats.Groups, len(groups))
+			}
+		}
+		if spilled = spilled || len(runs) > tasks; seen != len(wanted) || len(store.files) != len(runs) {
+			t.Fatalf("seed %d: %d groups of %d, and %d files for %d runs", seed, seen, len(wanted), len(store.files), len(runs))
+		}
+	}
+	if !spilled || !multiPass {
+		t.Errorf("spilled: %v, merged in several passes: %v", spilled, multiPass)
+	}
+}
+
+func foldAll(config SorterConfig, fold Fold, data []byte) ([]byte, error) {
+	config.Store, config.Partitions = newStore(), 1
+	runs, err := sortData(config, data)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = readAll(MergeConfig{Store: config.Store, Order: config.Order, Memory: 1 << 20}, runs, 0,
+		func(m *Merger, batch *abi.Batch) error { return m.Fold(fold, batch) })
+	return data, err
+}
+
+func TestCombiningNeverChangesAFold(t *testing.T) {
+	for seed := range uint64(30) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		fold := []Fold{Sum, Min, Max}[seed%3]
+		keys := make([]any, 1+r.IntN(3000))
+		for i := range keys {
+			keys[i] = []any{randomKey(r), fmt.Sprint(i)}[r.IntN(2)]
+		}
+		var data []byte
+		for range 10_000 {
+			value := []any{int64(1), int64(1), int64(r.IntN(1000) - 500), float64(r.IntN(8)) / 4}[r.IntN(3+int(seed%2))]
+			if fold != Sum && r.IntN(4) == 0 {
+				value = randomField(r)
+			}
+			data = encode(encodeWide(data, keys[r.IntN(len(keys))]), value)
+			data = encode(encode(data, keys[r.IntN(len(keys))]), value)
+		}
+		want := must[[]byte](t)(foldAll(SorterConfig{Memory: 1 << 24}, fold, data))
+		got := must[[]byte](t)(foldAll(SorterConfig{Memory: 4 << 10 << r.IntN(12), Fold: fold}, fold, data))
+		if !bytes.Equal(got, want) {
+			t.Fatalf("seed %d: combining changed the result", seed)
+		}
+	}
+}
+
+func TestFolds(t *testing.T) {
+	const most = int64(math.MaxInt64)
+	for _, c := range []struct {
+		fold   Fold
+		values []any
+		want   any
+		err    string
+	}{
+		{fold: Sum, values: []any{most, int64(1), most, -most, int64(-5)}, want: most - 4},
+		{fold: Sum, values: []any{most, int64(1)}, err: "does not fit"},
+		{fold: Sum, values: []any{int64(1), 0.5}, want: 1.5},
+		{fold: Sum, values: []any{int64(1), "2"}, err: "has type str"},
+		{fold: Min, values: []any{"b", 1.0, int64(1), int64(2)}, want: int64(1)},
+		{fold: Max, values: []any{"b", "c", 9.0}, want: "c"},
+		{fold: Count, values: []any{nil, nil, "x"}, want: int64(3)},
+		{fold: First, values: []any{"z", "a"}, want: "z"},
+	} {
+		var data []byte
+		for _, value := range c.values {
+			data = encode(encode(data, []any{"k", int64(7)}), value)
+		}
+		config, key := SorterConfig{Memory: 1 << 20, Order: Order{GroupBy: 1}}, any("k")
+		if c.fold < Count {
+			config.Fold = c.fold
+		} else if c.fold == First {
+			key = []any{"k", int64(7)}
+		}
+		got, err := foldAll(config, c.fold, data)
+		if _, keyed := errors.AsType[*KeyError](err); c.err != "" && (!keyed || !strings.Contains(err.Error(), c.err)) {
+			t.Errorf("%v: error %v, want %q", c.values, err, c.err)
+		} else if want := encode(encode(nil, key), c.want); c.err == "" && !bytes.Equal(got, want) {
+			t.Errorf("%v: got %x (%v), want %x", c.values, got, err, want)
+		}
+	}
+}
+
+func TestCutsShareOutWhatFollowsAHeavyKey(t *testing.T) {
+	sample := NewSample(Order{})
+	for i := range 1_000_000 {
+		_ = sample.Add(encode(nil, int64(max(i%1000-699, 0))))
+	}
+	var got []int64
+	for _, cut := range sample.Cuts(4) {
+		key, _ := new(keyDecoder).appendKey(nil, cut)
+		got = append(got, (&abi.Decoder{Data: key}).Int())
+	}
+	if len(got) != 3 || got[0] != 1 || math.Abs(float64(got[1]-100)) > 10 || math.Abs(float64(got[2]-200)) > 10 {
+		t.Errorf("cuts %v, want about 1, 100, 200", got)
+	}
+}
+
+func TestEveryDamagedByteIsCaught(t *testing.T) {
+	store := newStore()
+	var data []byte
+	for i := range 300 {
+		data = encode(encode(data, int64(i)), "value")
+	}
+	runs := must[[]Run](t)(sortData(SorterConfig{Store: store, Partitions: 2, Memory: 64 << 10}, data))
+	file := store.files[runs[0].Name]
+	if err := runs[0].Verify(store); err != nil {
+		t.Fatal(err)
+	}
+	for at := range file {
+		file[at] ^= 0x10
+		_, _, first := readAll(MergeConfig{Store: store}, runs, 0, (*Merger).Records)
+		_, _, second := readAll(MergeConfig{Store: store}, runs, 1, (*Merger).Records)
+		if !errors.Is(errors.Join(first, second), ErrDamaged) || !errors.Is(runs[0].Verify(store), ErrDamaged) {
+			t.Fatalf("damage at %d went unnoticed", at)
+		}
+		file[at] ^= 0x10
+	}
+	if store.files[runs[0].Name] = file[:len(file)-1]; !errors.Is(runs[0].Verify(store), ErrDamaged) {
+		t.Error("truncation went unnoticed")
+	}
+}
+
+// FuzzSorter feeds a sorter what a hostile guest might write. It either refuses, or loses nothing.
+func FuzzSorter(f *testing.F) {
+	f.Add(encode(encode(nil, []any{"a\x00", 1.5}), int64(1)), uint8(0))
+	f.Add(bytes.Repeat([]byte("\xa2hi\x01"), 40), uint8(1))
+	f.Add([]byte("\xa1k\x01\x05"), uint8(3))
+	f.Fuzz(func(t *testing.T, data []byte, mode uint8) {
+		store := newStore()
+		config := SorterConfig{Store: store, Partitions: 2, Memory: 2 << 10, Fold: Fold(mode & 1), Partitioned: mode&2 != 0}
+		config.Order = Order{GroupBy: int(mode >> 2 & 1), Descending: []int{int(mode >> 3 & 3)}}
+		sorter := NewSorter(config)
+		defer sorter.Close()
+		if sorter.Add(data) != nil {
+			return
+		}
+		runs, stats, err := sorter.Finish()
+		left := stats.Records - stats.CombineIn + stats.CombineOut
+		for partition := range 2 {
+			merged, counted, mergeErr := readAll(MergeConfig{Store: store, Order: config.Order}, runs, partition, (*Merger).Records)
+			for range (&abi.Batch{Data: merged}).Records() {
+				left, counted.Records = left-1, counted.Records-1
+			}
+			if err = errors.Join(err, mergeErr); counted.Records != 0 {
+				t.Fatal("the merge gave broken msgpack")
+			}
+		}
+		if err != nil || left != 0 {
+			t.Fatalf("%d records lost: %v", left, err)
+		}
+	})
+}
