@@ -1051,11 +1051,11 @@ static inline void mr_serve(mr_host *host, const mr_job *const *jobs, size_t cou
 
 // Defines the guest's main, given pointers to its jobs. Natively it does not, so that a test can have its own.
 #ifdef __wasm__
-#define MR_MAIN(...)                                        \
-    int main(void) {                                        \
-        const mr_job *const jobs[] = {__VA_ARGS__};         \
-        setvbuf(stdout, NULL, _IOLBF, 0);                   \
-        mr_serve(NULL, jobs, sizeof jobs / sizeof jobs[0]); \
+#define MR_MAIN(...)                                               \
+    int main(void) {                                               \
+        const mr_job *const mr_jobs[] = {__VA_ARGS__};             \
+        setvbuf(stdout, NULL, _IOLBF, 0);                          \
+        mr_serve(NULL, mr_jobs, sizeof mr_jobs / sizeof *mr_jobs); \
     }
 #else
 #define MR_MAIN(...) const mr_job *const mr_jobs[] = {__VA_ARGS__};
