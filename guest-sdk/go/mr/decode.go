@@ -26,9 +26,9 @@ func (d *decoder) peek() uint64 { return refToBytes(d.data).load(d.at) }
 
 // decode reads the values of a chain. The common ones take no further call.
 func (d *decoder) decode(s *step, base ref) {
-	at := d.at
+	data, at := refToBytes(d.data), d.at
 	for ; s != nil; s = s.next {
-		from, to := refToBytes(d.data).add(at), base.add(s.offset)
+		from, to := data.add(at), base.add(s.offset)
 		word := from.load(0)
 		switch op := s.op; {
 		case op <= opString:

@@ -16,15 +16,13 @@ type Emitter[K, V any] struct {
 func (e *Emitter[K, V]) Emit(key K, value V) {
 	inline(func() {
 		// The sizes are constants, so this block exists only where it can apply.
-		if (sizeOf[K]() == sizeOf[string]() || sizeOf[K]() == sizeOf[Text]()) && sizeOf[V]() == 8 {
-			text, number, at := cast[span](key), cast[uint64](value), e.size
-			if uint64(text.size-1)>>4|number>>7|text.crossesPage(16)|uint64(e.shortLimit-at)>>63 == 0 {
-				from, to := cast[ref](key), refToBytes(e.buffer).add(at)
-				to.storeByte(0xa0 | byte(text.size))
-				to.add(1).store(from.load(0))
-				to.add(9).store(from.load(8))
-				to.add(1 + text.size).storeByte(byte(number))
+		if at := e.size; (sizeOf[K]() == sizeOf[string]() || sizeOf[K]() == sizeOf[Text]()) && sizeOf[V]() == 8 && at < e.shortLimit {
+			text, number := cast[span](key), cast[uint64](value)
+			if uint64(text.size-1)>>4|number>>7|text.start.crossesPage(16) == 0 {
+				to := refToBytes(e.buffer).add(at)
 				e.size = at + text.size + 2
+				to.copyBehind(0xa0|byte(text.size), text.start)
+				to.add(text.size + 1).storeByte(byte(number))
 				return
 			}
 		}
@@ -52,7 +50,7 @@ type Output interface {
 // NewOutput returns an emitter for the output of that name under `outputs:` in the config.
 // Each job that emits to it lists it in [Job.Outputs].
 func NewOutput[K, V any](name string) *Emitter[K, V] {
-	return &Emitter[K, V]{stream: stream{name: name, shortLimit: -1}}
+	return &Emitter[K, V]{stream: stream{name: name}}
 }
 
 func (e *Emitter[K, V]) declareOutput() abi.Stream { return declareStream[K, V](e.name) }
@@ -64,7 +62,7 @@ func emitHead(output string) []byte { return abi.AppendStr([]byte{abi.FrameEmit}
 type stream struct {
 	encoder
 	// Emit encodes in line while size is below limit, and copies a short text with a small
-	// integer while it is within shortLimit. Neither holds where that way is barred.
+	// integer while it is below shortLimit. Each is 0 where that way is barred.
 	limit, shortLimit int
 	plan              recordPlan
 	place             ref
@@ -83,7 +81,7 @@ func (s *stream) open(head []byte) {
 	s.encoder = encoder{fail: failRecord}
 	s.reserve(s.full + 2*slack)
 	s.put(head)
-	s.head, s.last, s.limit, s.shortLimit = s.size, 0, 0, -1
+	s.head, s.last, s.limit, s.shortLimit = s.size, 0, 0, 0
 	if s.partition == nil {
 		s.limit = s.full
 		if s.plan.key.isStr() && s.plan.value.isWord() {
@@ -93,7 +91,7 @@ func (s *stream) open(head []byte) {
 	current.streams = append(current.streams, s)
 }
 
-func (s *stream) close() { s.encoder, s.limit, s.shortLimit = encoder{}, 0, -1 }
+func (s *stream) close() { s.encoder, s.limit, s.shortLimit = encoder{}, 0, 0 }
 
 func (s *stream) emitSlowly() {
 	if s.buffer == nil {

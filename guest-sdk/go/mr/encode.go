@@ -39,20 +39,17 @@ func (e *encoder) put(b []byte) { e.size = len(append(e.reserve(len(b)), b...)) 
 
 // encode writes the values of a chain. The common ones take no further call.
 func (e *encoder) encode(s *step, base ref) {
-	at := e.size
+	buffer, room, at := refToBytes(e.buffer), len(e.buffer)-slack, e.size
 	for ; s != nil; s = s.next {
-		if from := base.add(s.offset); at+slack <= len(e.buffer) {
-			to := refToBytes(e.buffer).add(at)
+		if at <= room {
+			from, to := base.add(s.offset), buffer.add(at)
 			switch op := s.op; {
 			case op <= opString:
-				if text := *as[span](from); uint64(text.size-1) < 31 && text.crossesPage(32) == 0 {
-					source := *as[ref](from)
-					to.storeByte(0xa0 | byte(text.size))
-					to.add(1).store(source.load(0))
-					to.add(9).store(source.load(8))
+				if text := *as[span](from); uint64(text.size-1) < 31 && text.start.crossesPage(32) == 0 {
+					to.copyBehind(0xa0|byte(text.size), text.start)
 					if text.size > 16 {
-						to.add(17).store(source.load(16))
-						to.add(25).store(source.load(24))
+						to.add(17).store(text.start.load(16))
+						to.add(25).store(text.start.load(24))
 					}
 					at += 1 + text.size
 					continue
@@ -87,7 +84,7 @@ func (e *encoder) encode(s *step, base ref) {
 		}
 		e.size = at
 		e.encodeOne(s, base.add(s.offset))
-		at = e.size
+		buffer, room, at = refToBytes(e.buffer), len(e.buffer)-slack, e.size
 	}
 	e.size = at
 }
@@ -135,7 +132,7 @@ var errTooDeep = errors.New("a value is nested more than 256 deep, or contains i
 func (e *encoder) encodeContainer(s *step, from ref) {
 	switch s.op {
 	case opSlice:
-		e.encodeItems(s, *as[ref](from), as[span](from).size)
+		e.encodeItems(s, as[span](from).start, as[span](from).size)
 	case opArray:
 		e.encodeItems(s, from, s.typ.Len())
 	case opMap:

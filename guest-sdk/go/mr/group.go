@@ -83,17 +83,14 @@ func failSecondPass() {
 }
 
 // goesOn reports whether the group has another record, given the next mark. It may move to another frame.
-func (g *groupState) goesOn(mark uint64) bool {
-	return mark < abi.MarkNewGroup || mark == endMark && g.crossFrame()
-}
-
-func (g *groupState) crossFrame() bool {
-	if !in.open {
-		return false
-	}
-	in.continueGroup(!g.spans)
-	g.spans = true
-	return true
+func (g *groupState) goesOn(mark uint64) (more bool) {
+	inline(func() {
+		if more = mark < abi.MarkNewGroup; mark == endMark && in.open {
+			in.continueGroup(!g.spans)
+			g.spans, more = true, true
+		}
+	})
+	return more
 }
 
 // end moves past whatever the guest left unread.

@@ -35,19 +35,21 @@ func (t Text) Fields() iter.Seq[Text] {
 		if size == 0 {
 			return
 		}
-		start, skew := 0, text.skew()
-		inside := ^uint64(0) << (skew & 7)
+		// Loads take 32 bytes. Near the end of a page they are aligned, so as to stay within it.
+		start, skew := 0, 0
+		if text.add(size-1).crossesPage(32) != 0 {
+			skew = text.skew(32)
+		}
+		inside, lastLoad := ^uint64(0)<<(skew&31), (skew+size-1)&^31-skew
 		for block := -skew; block <= size; block += 64 {
 			// Bit i of ends says that a field ends at block+i, if one has begun.
-			var ends uint64
-			left := size - block
-			for i := 0; i < min(left, 64); i += 8 {
-				ends |= gather(spaces(text.load(block+i))) << (i & 63)
-			}
-			if left < 64 {
-				last := uint64(1) << (left & 63)
-				ends = ends&(last-1) | last
-			}
+			// Lengths are hard to predict, so nothing here branches on one.
+			a, b, c, d := text.loadFour(min(block, lastLoad))
+			ends := spaces(a) | spaces(b)<<8 | spaces(c)<<16 | spaces(d)<<24
+			a, b, c, d = text.loadFour(min(block+32, lastLoad))
+			ends |= spaces(a)<<32 | spaces(b)<<40 | spaces(c)<<48 | spaces(d)<<56
+			last := uint64(size-block-64) >> 63 << ((size - block) & 63)
+			ends = ends&(last-1) | last
 			for ends &= inside; ends != 0; ends &= ends - 1 {
 				from, end := start, block+bits.TrailingZeros64(ends)
 				start = end + 1
@@ -60,16 +62,14 @@ func (t Text) Fields() iter.Seq[Text] {
 	}
 }
 
-// spaces sets the high bit of each byte of word that is white space.
+// spaces returns a bit for each byte of word, set if that is white space.
 func spaces(word uint64) uint64 {
 	low := word & lowBits
 	controls := (low + (0x80-'\t')*ones) ^ (low + (0x80-'\r'-1)*ones)
 	blanks := highBits - (low ^ ' '*ones)
-	return (controls | blanks) &^ word & highBits
+	// The product gathers the bytes' high bits in the top byte.
+	return (controls | blanks) &^ word & highBits * 0x0002040810204081 >> 56
 }
-
-// gather packs the high bits of a word's bytes, the only ones set, into its low byte.
-func gather(marks uint64) uint64 { return marks * 0x0002040810204081 >> 56 }
 
 // Cut slices t around the first separator. Without one, it returns t, nil, false.
 func (t Text) Cut(separator byte) (before, after Text, found bool) {
@@ -79,7 +79,7 @@ func (t Text) Cut(separator byte) (before, after Text, found bool) {
 		if size == 0 {
 			return
 		}
-		skew, pattern := text.skew(), uint64(separator)*ones
+		skew, pattern := text.skew(8), uint64(separator)*ones
 		inside := uint64(highBits) << (8 * skew & 63)
 		for at := -skew; at < size; at += 8 {
 			word := text.load(at) ^ pattern
@@ -113,7 +113,7 @@ func (t Text) Split(separator byte) iter.Seq[Text] {
 func (t Text) ParseInt() (n int64, err error) {
 	inline(func() {
 		text, size := refToBytes(t), len(t)
-		if uint64(size-1)>>4|cast[span](t).crossesPage(8) == 0 {
+		if uint64(size-1)>>4|text.crossesPage(8) == 0 {
 			// Take the last eight digits and those before them, each padded with leading zeros.
 			high, low := uint64(0), (text.load(0)^'0'*ones)<<(-size*8&63)
 			if size > 8 {

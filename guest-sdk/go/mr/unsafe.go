@@ -25,14 +25,11 @@ const page = 4096
 // ref is the place of a value.
 type ref struct{ p unsafe.Pointer }
 
-// span is how a string or a slice starts in memory. Its address must not be followed.
+// span is how a string or a slice starts in memory.
 type span struct {
-	address uintptr
-	size    int
+	start ref
+	size  int
 }
-
-// crossesPage is 0 if the first n bytes from the span's start lie within one page.
-func (s span) crossesPage(n uintptr) uint64 { return uint64((s.address%page + n - 1) / page) }
 
 func refTo[T any](p *T) ref   { return ref{unsafe.Pointer(p)} }
 func refToBytes(b []byte) ref { return ref{unsafe.Pointer(unsafe.SliceData(b))} }
@@ -49,8 +46,12 @@ func addressOf(p *uint32) uint32 { return uint32(uintptr(unsafe.Pointer(p))) }
 func (r ref) isNil() bool   { return r.p == nil }
 func (r ref) add(n int) ref { return ref{unsafe.Add(r.p, n)} }
 
-// skew is how far r lies past a multiple of eight. A load from such a multiple stays within a page.
-func (r ref) skew() int { return int(uintptr(r.p) & 7) }
+// skew is how far r lies past a multiple of n, a small power of two.
+// The n bytes from such a multiple lie within one page.
+func (r ref) skew(n uintptr) int { return int(uintptr(r.p) & (n - 1)) }
+
+// crossesPage is 0 if the n bytes at r lie within one page.
+func (r ref) crossesPage(n uintptr) uint64 { return uint64((uintptr(r.p)%page + n - 1) / page) }
 
 // load reads the eight bytes at an offset, the first one lowest.
 //
@@ -64,6 +65,15 @@ func (r ref) load(offset int) uint64 {
 	return *(*uint64)(unsafe.Add(r.p, offset))
 }
 
+// loadFour is four loads in a row. From one address, they share a bounds check.
+func (r ref) loadFour(offset int) (a, b, c, d uint64) {
+	if native {
+		return r.load(offset), r.load(offset + 8), r.load(offset + 16), r.load(offset + 24)
+	}
+	words := (*[4]uint64)(unsafe.Add(r.p, offset))
+	return words[0], words[1], words[2], words[3]
+}
+
 // store writes eight bytes, the lowest one first.
 func (r ref) store(word uint64) {
 	if native {
@@ -74,6 +84,15 @@ func (r ref) store(word uint64) {
 }
 
 func (r ref) storeByte(b byte) { *(*byte)(r.p) = b }
+
+// copyBehind writes head and then the sixteen bytes at from.
+func (r ref) copyBehind(head byte, from ref) {
+	// The furthest access goes first, so that its bounds check covers the others.
+	high, low := from.load(8), from.load(0)
+	r.add(9).store(high)
+	r.add(1).store(low)
+	r.storeByte(head)
+}
 
 // bytes returns the n bytes at r, with no capacity beyond them.
 func (r ref) bytes(n int) []byte {
