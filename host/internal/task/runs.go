@@ -15,6 +15,10 @@ type runStore struct {
 }
 
 func (s *runStore) Create(size int64) (string, shuffle.Writer, error) {
+	// Once a task has spilled, its later runs follow, so that a resumed job can use them all.
+	if s.spilled.Load() {
+		size = 0
+	}
 	path, w, err := s.create(s.Stage.Scratch, storage.Hint{Scratch: true, Size: size})
 	return path, runWriter{w, s.attempt}, err
 }
@@ -37,6 +41,7 @@ func (w runWriter) Commit(records int64) error {
 	if storage.InMemory(w.Writer) {
 		w.attempt.inMemory.Store(true)
 	} else {
+		w.attempt.spilled.Store(true)
 		w.attempt.count(SpilledRecords, records)
 	}
 	return w.Writer.Commit()

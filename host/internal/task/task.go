@@ -74,8 +74,8 @@ type attempt struct {
 	files []createdFile
 	// read counts input bytes, and yielded the nanoseconds spent without a slot.
 	read, yielded atomic.Int64
-	// inMemory is set once a run is kept in memory.
-	inMemory atomic.Bool
+	// inMemory is set once a run is kept in memory, and spilled once one is not.
+	inMemory, spilled atomic.Bool
 }
 
 type createdFile struct {
