@@ -52,22 +52,29 @@ func BenchmarkAgainstHadoop(b *testing.B) {
 		ours := bestTrial(ourTrials)
 		table += fmt.Sprintf("| %s | %s | %.3g | ", mode.Compression, codecName, size/(1<<20))
 		if theirTrials == nil {
-			table += fmt.Sprintf("%.1f | | | %.1f | | | |\n", rate(ours.read), rate(ours.write))
+			table += fmt.Sprintf("%s | | | %s | | | |\n", figure(rate(ours.read)), figure(rate(ours.write)))
 			continue
 		}
 		theirs := bestTrial(theirTrials)
 		for _, pair := range [][2]float64{{rate(ours.read), rate(theirs.read)}, {rate(ours.write), rate(theirs.write)}} {
-			table += fmt.Sprintf("%.1f | %.1f | %.1fx | ", pair[0], pair[1], pair[0]/pair[1])
+			table += fmt.Sprintf("%s | %s | %.1fx | ", figure(pair[0]), figure(pair[1]), pair[0]/pair[1])
 		}
 		table += fmt.Sprintf("%.0f%% |\n", 100*float64(ours.size)/float64(theirs.size))
 	}
 	fmt.Print("\n", table)
 }
 
+func figure(rate float64) string {
+	if rate < 100 {
+		return fmt.Sprintf("%.3g", rate)
+	}
+	return fmt.Sprintf("%.0f", rate)
+}
+
 // benchDivisor keeps each of Hadoop's rounds to a second or two.
 func benchDivisor(mode Output) float64 {
 	if divisor, slow := map[string]float64{
-		"record-default": 8, "record-gzip": 8, "record-lz4": 4, "record-snappy": 4, "record-zstd": 4, "record-bzip2": 512,
+		"record-default": 8, "record-gzip": 8, "record-lz4": 4, "record-snappy": 4, "record-zstd": 4, "record-bzip2": 1024,
 		"block-default": 2, "block-gzip": 2, "block-bzip2": 6,
 	}[modeName(mode)]; slow {
 		return divisor

@@ -21,7 +21,7 @@ type seqChunk struct {
 	// spans locate each record in keys and values, which lie in raw or plain.
 	spans        []recordSpan
 	keys, values []byte
-	// packed counts the last spans, whose values are still compressed.
+	// packed counts the last records, which are still compressed.
 	packed int
 	// err follows the records.
 	err error
@@ -33,37 +33,48 @@ const (
 	recordSpanSize = 16
 	// maxPlainRun is where decompressing a run of records pauses, however well they compress.
 	maxPlainRun = 4 << 20
+	// maxAhead is the largest block or record that workers take on beside others, or that is
+	// kept for reuse. Larger ones go one at a time, so their memory does not grow with the workers.
+	maxAhead = 16 << 20
 )
 
 var seqChunks = sync.Pool{New: func() any { return new(seqChunk) }}
 
-// decompress readies a scanned chunk. It may run beside scan, and so reads no field that scan changes.
-func (s *seqScanner) decompress(c *seqChunk) {
-	c.keys, c.values = c.raw, c.raw
-	switch s.header.Compression {
-	case RecordCompression:
-		c.packed = len(c.spans)
-		s.decompressValues(c)
-	case BlockCompression:
-		if err := s.decompressBlock(c); err != nil {
-			c.spans, c.err = c.spans[:0], s.fault(c.offset, err)
-		}
+func (c *seqChunk) records() int { return max(len(c.spans), c.blockRecords) }
+
+func (c *seqChunk) release() {
+	if c.raw != nil && max(cap(c.raw), cap(c.plain), recordSpanSize*cap(c.spans)) <= maxAhead {
+		seqChunks.Put(c)
+	}
+}
+
+// decompress readies a chunk's packed records, short of any block or value above budget bytes.
+// It may run beside scan, and so reads no field that scan changes.
+func (s *seqScanner) decompress(c *seqChunk, budget int) {
+	if c.packed == 0 {
+		return
+	}
+	decoders := &s.header.Codec.algorithm.Decoders
+	decoder := decoders.Get()
+	defer decoders.Put(decoder)
+	if s.header.Compression == RecordCompression {
+		s.decompressValues(c, decoder, budget)
+	} else if err := s.decompressBlock(c, decoder, budget); err != nil {
+		c.spans, c.packed, c.err = c.spans[:0], 0, s.fault(c.offset, err)
 	}
 }
 
 // decompressValues replaces the plain values with those of the next packed records.
-func (s *seqScanner) decompressValues(c *seqChunk) {
-	decoders := &s.header.Codec.algorithm.Decoders
-	decoder := decoders.Get()
-	defer decoders.Put(decoder)
+func (s *seqScanner) decompressValues(c *seqChunk, decoder codec.Decoder, budget int) {
 	for c.plain = c.plain[:0]; c.packed > 0 && len(c.plain) < maxPlainRun; c.packed-- {
 		i := len(c.spans) - c.packed
 		span, start := &c.spans[i], len(c.plain)
-		var err error
-		if room := s.maxRecord - int(span.keyEnd-span.key); room < 0 {
-			err = codec.ErrTooLarge
-		} else {
-			c.plain, err = decoder.Decode(c.plain, c.raw[span.value:span.valueEnd], room)
+		room, err := s.maxRecord-int(span.keyEnd-span.key), codec.ErrTooLarge
+		if room >= 0 {
+			c.plain, err = decoder.Decode(c.plain, c.raw[span.value:span.valueEnd], min(room, budget))
+		}
+		if budget < room && errors.Is(err, codec.ErrTooLarge) {
+			break
 		}
 		if err != nil {
 			c.err = s.fault(c.offset+int64(span.key)-recordHeadSize, s.codecFault(err, s.tooLarge("a record")))
@@ -85,18 +96,16 @@ func (s *seqScanner) codecFault(err, tooLarge error) error {
 var errBlockLengths = seqDamage("a block's lengths do not match its content")
 
 // decompressBlock starts with the lengths, so that it never decompresses more than they promise.
-func (s *seqScanner) decompressBlock(c *seqChunk) (err error) {
-	if c.blockRecords == 0 {
-		return nil
-	}
+func (s *seqScanner) decompressBlock(c *seqChunk, decoder codec.Decoder, budget int) error {
 	if c.blockRecords > (s.maxRecord+blockSlack)/recordSpanSize {
 		return s.tooLarge("a block")
 	}
-	decoders := &s.header.Codec.algorithm.Decoders
-	decoder := decoders.Get()
-	defer decoders.Put(decoder)
-	// expand appends two buffers, each of at most the size given, and returns where the second starts.
+	if c.blockRecords > budget/recordSpanSize {
+		return nil
+	}
+	// expand fills plain with two buffers, each of at most the size given, and returns where the second starts.
 	expand := func(first, firstSize, secondSize int) (second int, err error) {
+		c.plain = c.plain[:0]
 		for i, size := range [2]int{firstSize, secondSize} {
 			second = len(c.plain)
 			buffer := c.buffers[first+2*i]
@@ -113,17 +122,16 @@ func (s *seqScanner) decompressBlock(c *seqChunk) (err error) {
 		return err
 	}
 	keySize, valueSize, err := s.locate(c, c.plain[:split], c.plain[split:])
-	if err != nil {
+	if err != nil || keySize+valueSize > budget {
 		return err
 	}
-	c.plain = c.plain[:0]
 	if split, err = expand(1, keySize, valueSize); err != nil {
 		return err
 	}
 	if split != keySize || len(c.plain) != keySize+valueSize {
 		return errBlockLengths
 	}
-	c.keys, c.values = c.plain[:split], c.plain[split:]
+	c.keys, c.values, c.packed = c.plain[:split], c.plain[split:], 0
 	return nil
 }
 
@@ -132,7 +140,7 @@ func (s *seqScanner) locate(c *seqChunk, keyLengths, valueLengths []byte) (keys,
 	if c.blockRecords > min(len(keyLengths), len(valueLengths)) {
 		return 0, 0, errBlockLengths
 	}
-	c.spans = slices.Grow(c.spans, c.blockRecords)[:c.blockRecords]
+	c.spans = slices.Grow(c.spans[:0], c.blockRecords)[:c.blockRecords]
 	for i := range c.spans {
 		key, keyVint := readVint(keyLengths)
 		value, valueVint := readVint(valueLengths)

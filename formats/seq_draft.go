@@ -18,7 +18,12 @@ type seqDraft struct {
 
 var seqDrafts = sync.Pool{New: func() any { return new(seqDraft) }}
 
+func (d *seqDraft) large() bool { return len(d.records)+len(d.keys)+len(d.values) > maxAhead }
+
 func (d *seqDraft) release() {
+	if d.large() {
+		return
+	}
 	*d = seqDraft{
 		records: d.records[:0], keyLengths: d.keyLengths[:0], keys: d.keys[:0],
 		valueLengths: d.valueLengths[:0], values: d.values[:0], packed: d.packed[:0], scratch: d.scratch,

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"io/fs"
+	"math"
 
 	"github.com/mrhost/mrhost/abi"
 	"github.com/mrhost/mrhost/formats/internal/ordered"
@@ -13,6 +14,7 @@ type seqReader struct {
 	key, value writableKind
 	queue      *ordered.Queue[*seqChunk]
 	scanned    bool // the last chunk has been queued
+	large      int  // above 0 while the queue holds a chunk of maxAhead bytes or more
 	chunk      *seqChunk
 	next       int // index into chunk.spans
 }
@@ -31,7 +33,7 @@ func openSequenceFile(in Input, f File, r Range) (Reader, error) {
 	}
 	return &seqReader{
 		scanner: scanner, key: classKinds[h.Key], value: classKinds[h.Value],
-		queue: ordered.New(in.Workers, scanner.decompress), chunk: &seqChunk{},
+		queue: ordered.New(in.Workers, func(c *seqChunk) { scanner.decompress(c, maxAhead) }), chunk: &seqChunk{},
 	}, nil
 }
 
@@ -41,7 +43,7 @@ func (r *seqReader) Read(batch *abi.Batch) error {
 		case r.next < len(c.spans)-c.packed:
 			r.convert(batch)
 		case c.packed > 0:
-			r.scanner.decompressValues(c)
+			r.scanner.decompress(c, math.MaxInt)
 		case c.err == nil:
 			r.advance()
 		case batch.Count > 0:
@@ -54,16 +56,16 @@ func (r *seqReader) Read(batch *abi.Batch) error {
 }
 
 func (r *seqReader) advance() {
-	if r.chunk.raw != nil {
-		seqChunks.Put(r.chunk)
-	}
-	for !r.scanned && !r.queue.Full() {
+	r.chunk.release()
+	for !r.scanned && !r.queue.Full() && r.large == 0 {
 		c := seqChunks.Get().(*seqChunk)
 		r.scanner.scan(c)
 		r.scanned = c.err != nil
+		r.large += len(c.raw) / maxAhead
 		r.queue.Push(c)
 	}
 	r.chunk, r.next = r.queue.Pop(), 0
+	r.large -= len(r.chunk.raw) / maxAhead
 }
 
 // convert moves the chunk's ready records to batch until that is full.
@@ -94,11 +96,9 @@ func (r *seqReader) convert(batch *abi.Batch) {
 
 func (r *seqReader) Close() error {
 	for r.queue.Len() > 0 {
-		seqChunks.Put(r.queue.Pop())
+		r.queue.Pop().release()
 	}
-	if r.chunk.raw != nil {
-		seqChunks.Put(r.chunk)
-	}
+	r.chunk.release()
 	r.chunk = &seqChunk{err: fs.ErrClosed}
 	return nil
 }

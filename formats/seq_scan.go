@@ -104,6 +104,9 @@ func (s *seqScanner) scan(c *seqChunk) {
 	default:
 		c.err = s.scanRecords(c)
 	}
+	if c.keys, c.values = c.raw, c.raw; s.header.Codec != nil {
+		c.packed = c.records()
+	}
 	if c.err != nil && !errors.Is(c.err, io.EOF) {
 		c.err = s.fault(s.at, c.err)
 	}
@@ -233,7 +236,7 @@ func (h Header) Count(f File, maxRecord int64) (Counts, error) {
 	var c seqChunk
 	for c.err == nil {
 		s.scan(&c)
-		counts.Records += int64(len(c.spans) + c.blockRecords)
+		counts.Records += int64(c.records())
 	}
 	if !errors.Is(c.err, io.EOF) {
 		return Counts{}, c.err

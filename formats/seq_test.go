@@ -58,6 +58,16 @@ func TestSeqManyChunksOnSeveralCores(t *testing.T) {
 	})
 }
 
+func TestSeqRecordsTooLargeForWorkers(t *testing.T) {
+	want := numberedTexts([]byte("first"), make([]byte, maxAhead), []byte("between"), noise(maxAhead), []byte("last"))
+	for _, compression := range []Compression{NoCompression, RecordCompression, BlockCompression} {
+		data := writeSeq(t, Output{Format: SequenceFile, Compression: compression, Codec: CodecForName(".lz4"), Workers: 2}, want)
+		got, err := tryReadSeq(data, Input{Workers: 2})
+		succeed(t, err)
+		equalRecords(t, got, want)
+	}
+}
+
 // segmented writes a small file in which each batch is one run or block behind its own sync.
 func segmented(t fataler, o Output, batches ...*abi.Batch) (data []byte, anchors []int64) {
 	var h Header

@@ -156,8 +156,9 @@ func (w *seqWriter) fill(records []byte) (rest []byte, full bool, err error) {
 }
 
 func (w *seqWriter) submit() {
+	large := w.draft.large()
 	w.queue.Push(w.draft)
-	if w.queue.Full() {
+	for w.queue.Full() || large && w.queue.Len() > 0 {
 		w.emit(w.queue.Pop())
 	}
 	w.draft = seqDrafts.Get().(*seqDraft)

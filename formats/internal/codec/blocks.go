@@ -19,16 +19,18 @@ import (
 // "a" under LZ4 is 00000001 00000002 1061, and no content at all is 00000000.
 type blockFormat struct {
 	// maxPlain keeps a chunk, even if it grows, within the 256 KiB that Hadoop's reader holds.
-	maxPlain int
-	bound    func(plain int) int
-	// compress fills dst, which is as long as bound says, and returns the length used.
-	compress func(dst, src []byte) int
+	maxPlain      int
+	bound         func(plain int) int
+	newCompressor func() compressor
 	// expand appends a chunk's content, which must be at most limit bytes.
 	expand func(dst, chunk []byte, limit int) ([]byte, error)
 	// magics start the files of the algorithm's own tool, which newToolReader reads.
 	magics        []string
 	newToolReader func(io.Reader) io.Reader
 }
+
+// compressor fills dst, which is as long as bound says, and returns the length used.
+type compressor func(dst, src []byte) int
 
 // maxChunk bounds a chunk of a stream, compressed or plain, at 256 times Hadoop's default.
 const maxChunk = 64 << 20
@@ -39,7 +41,9 @@ var errBlock = errors.New("damaged block: its chunks do not add up to its size")
 var Snappy = blockAlgorithm(&blockFormat{
 	maxPlain: 218_422,
 	bound:    s2.MaxEncodedLen,
-	compress: func(dst, src []byte) int { return len(s2.EncodeSnappy(dst, src)) },
+	newCompressor: func() compressor {
+		return func(dst, src []byte) int { return len(s2.EncodeSnappy(dst, src)) }
+	},
 	expand: func(dst, chunk []byte, limit int) ([]byte, error) {
 		const maxRatio = 22 // three bytes copy at most 64
 		n, err := s2.DecodedLen(chunk)
@@ -58,7 +62,10 @@ var Snappy = blockAlgorithm(&blockFormat{
 var LZ4 = blockAlgorithm(&blockFormat{
 	maxPlain: 261_100,
 	bound:    lz4.CompressBlockBound,
-	compress: func(dst, src []byte) int { return must(lz4.CompressBlock(src, dst, nil)) },
+	newCompressor: func() compressor {
+		var c lz4.CompressorCCompat // Hadoop's algorithm, and the library's fastest on large chunks
+		return func(dst, src []byte) int { return must(c.CompressBlock(src, dst)) }
+	},
 	expand: func(dst, chunk []byte, limit int) ([]byte, error) {
 		const maxRatio = 255 // each byte adds at most that to a match
 		limit = min(limit, maxRatio*len(chunk))
@@ -74,18 +81,27 @@ var LZ4 = blockAlgorithm(&blockFormat{
 })
 
 func blockAlgorithm(f *blockFormat) *Algorithm {
-	return newAlgorithm(func() Encoder { return f }, func() Decoder { return f }, func() stream { return &blockStream{format: f} })
+	return newAlgorithm(
+		func() Encoder { return blockEncoder{f, f.newCompressor()} },
+		func() Decoder { return f },
+		func() stream { return &blockStream{format: f} },
+	)
 }
 
-func (f *blockFormat) Encode(dst, src []byte) []byte {
+type blockEncoder struct {
+	*blockFormat
+	compress compressor
+}
+
+func (e blockEncoder) Encode(dst, src []byte) []byte {
 	if len(src) == 0 {
 		return append(dst, 0, 0, 0, 0)
 	}
-	for plain := range slices.Chunk(src, f.maxPlain) {
-		room := 8 + f.bound(len(plain))
+	for plain := range slices.Chunk(src, e.maxPlain) {
+		room := 8 + e.bound(len(plain))
 		dst = slices.Grow(dst, room)
 		block := dst[len(dst) : len(dst)+room]
-		n := f.compress(block[8:], plain)
+		n := e.compress(block[8:], plain)
 		binary.BigEndian.PutUint32(block, uint32(len(plain)))
 		binary.BigEndian.PutUint32(block[4:], uint32(n))
 		dst = dst[:len(dst)+8+n]
