@@ -29,6 +29,8 @@ type monitor struct {
 	last     report.Progress
 	lastLine time.Time
 	bar      *progressbar.ProgressBar
+	// drawn says that the cursor's line may hold progress.
+	drawn bool
 }
 
 func isTerminal(w io.Writer) bool {
@@ -66,11 +68,13 @@ func (m *monitor) title(p report.Progress) string {
 
 func (m *monitor) printLine(p report.Progress) {
 	line := m.title(p)
-	if p.Total > 0 {
-		line += fmt.Sprintf(" %d%% of %s", 100*min(p.Done, p.Total)/p.Total, size(p.Total))
-	}
-	if p.Tasks > 0 {
-		line += fmt.Sprintf(" (%d/%d tasks)", p.TasksDone, p.Tasks)
+	switch {
+	case p.Total <= 0:
+	case p.Done == 0:
+		line += fmt.Sprintf(" %s in %s", size(p.Total), count(int64(p.Tasks), "task"))
+	default:
+		line += fmt.Sprintf(" %d%% of %s, %d of %s done",
+			100*min(p.Done, p.Total)/p.Total, size(p.Total), p.TasksDone, count(int64(p.Tasks), "task"))
 	}
 	fmt.Fprintln(m.out, line)
 	m.lastLine = time.Now()
@@ -78,6 +82,7 @@ func (m *monitor) printLine(p report.Progress) {
 
 // drawBar ignores the terminal's errors, which are no reason to fail a job.
 func (m *monitor) drawBar(p report.Progress) {
+	m.drawn = true
 	title := m.title(p)
 	if p.Tasks > 0 {
 		title += fmt.Sprintf(" %d/%d", p.TasksDone, p.Tasks)
@@ -104,7 +109,7 @@ func (m *monitor) drawBar(p report.Progress) {
 const eraseLine = "\r\x1b[K"
 
 func (m *monitor) erase() {
-	if m.last.Phase != "" && m.lastLine.IsZero() {
+	if m.drawn {
 		fmt.Fprint(m.out, eraseLine)
 	}
 }

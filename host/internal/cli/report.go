@@ -18,8 +18,12 @@ import (
 	"github.com/mrhost/mrhost/host/internal/report"
 )
 
-// skewRows is how many of the largest partitions and keys a printed report lists.
-const skewRows = 3
+const (
+	// skewRows is how many of the largest partitions and keys a printed report lists.
+	skewRows = 3
+	// roundCounters is how many user counters it shows beside each round of a loop.
+	roundCounters = 4
+)
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
@@ -72,8 +76,8 @@ func stepRows(steps []report.Step) []string {
 	for _, step := range steps {
 		notes := []string{count(step.Counters["MAP_INPUT_RECORDS"], "record") + " in"}
 		for _, name := range slices.Sorted(maps.Keys(step.UserCounters)) {
-			if step.Round > 0 && len(notes) <= skewRows {
-				notes = append(notes, cell(name)+" "+step.UserCounters[name].String())
+			if step.Round > 0 && len(notes) <= roundCounters {
+				notes = append(notes, fmt.Sprintf("%s %.6g", cell(name), step.UserCounters[name].Value()))
 			}
 		}
 		elapsed := duration(step.Elapsed)
@@ -108,7 +112,9 @@ func writeSkew(out *bytes.Buffer, steps []report.Step) {
 		rows = append(rows, fmt.Sprintf("partition %d\t%s\t%s", p.Partition, records(p.Records), size(p.Bytes)))
 	}
 	for _, key := range step.LargestKeys[:min(skewRows, len(step.LargestKeys))] {
-		rows = append(rows, "key "+cell(key.Key)+"\t"+records(key.Records))
+		if key.Records > 1 {
+			rows = append(rows, "key "+cell(key.Key)+"\t"+records(key.Records))
+		}
 	}
 	title := "Largest at reduce"
 	if len(steps) > 1 {

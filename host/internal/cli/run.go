@@ -50,7 +50,8 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	monitor.pipeline = len(job.Steps) > 0
-	options.Progress, options.Log, options.Preview = monitor.progress, monitor.log, cmd.OutOrStdout()
+	options.Progress, options.Log = monitor.progress, monitor.log
+	options.Preview = &catOutput{w: cmd.OutOrStdout(), terminal: isTerminal(cmd.OutOrStdout())}
 	if options.Compiler, err = compiler(); err != nil {
 		return err
 	}

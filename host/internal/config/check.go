@@ -83,6 +83,7 @@ func (c *checker) settings(at string, j Job) {
 	c.require(limits.Timeout >= 0, at+"timeout", "cannot be negative")
 	c.require(limits.Fuel >= 0, at+"fuel", "cannot be negative")
 	c.require(limits.BadRecords >= 0, at+"bad_records", "cannot be negative")
+	c.require(limits.Burst >= 0, at+"burst", "cannot be negative")
 	c.require(limits.Counters >= 0, at+"counters", "cannot be negative")
 }
 

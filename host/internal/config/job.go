@@ -105,7 +105,7 @@ type Limits struct {
 	BadRecords int64 `json:"bad_records,omitzero"`
 	RecordSize Size  `json:"record_size,omitzero"`
 	// Burst caps the bytes that a guest may exchange with the host without taking new input.
-	Burst Size `yaml:"burst"`
+	Burst Size `json:"burst,omitzero"`
 	// Counters caps the number of distinct user counters.
 	Counters int `json:"counters,omitzero"`
 }

@@ -82,12 +82,13 @@ var keyInfos = map[string]keyInfo{
 	"Limits.fuel":         {help: "A repeatable cap on a task's work. Default: none."},
 	"Limits.bad_records":  {help: "How many records or groups of a step may fail and be skipped. Default: 0."},
 	"Limits.record_size":  {help: "The largest record. Default: 256MiB."},
+	"Limits.burst":        {help: "The most bytes a guest may exchange with the host without taking new input. Default: 16GiB."},
 	"Limits.counters":     {help: "The most distinct user counters. Default: 1000."},
 
 	"Repeat.until": {help: "Stop after the round in which this holds. Reaching max first fails the job."},
 	"Repeat.max":   {help: "The most rounds or, without until, their number."},
 
-	"Until.counter": {help: "A user counter. One that a round never touched is 0."},
+	"Until.counter": {help: "A user counter, which the first round must touch. Untouched in a later one, it is 0."},
 	"Until.below":   {help: "Holds when the counter is below this."},
 	"Until.above":   {help: "Holds when the counter is above this."},
 }

@@ -44,7 +44,7 @@ func TestDefaults(t *testing.T) {
 		Reduce: "count", Reducers: new(1),
 		Output:  Output{Format: "text"},
 		Workers: job.Workers, Memory: job.Memory,
-		Limits: Limits{GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: 256 << 20, Counters: 1000},
+		Limits: Limits{GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: 256 << 20, Burst: 16 << 30, Counters: 1000},
 	}})
 }
 
