@@ -146,7 +146,7 @@ func (c cache) evict(keep string) {
 
 func folderSize(dir string) (size int64) {
 	_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
-		if err == nil {
+		if err == nil && !e.IsDir() {
 			if info, err := e.Info(); err == nil {
 				size += info.Size()
 			}

@@ -16,7 +16,7 @@ import (
 // FaultKind is the way a guest failed.
 type FaultKind string
 
-// The kinds of fault. A Go guest's panic is a Trap or an Exit, as its runtime chooses.
+// The kinds of fault. A panic is an Exit in Go and a Trap in Rust.
 const (
 	Trap          FaultKind = "trap"
 	Exit          FaultKind = "exit"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/mrhost/mrhost/abi"
@@ -15,9 +16,9 @@ import (
 
 // untouched runs a module's own bytes on wazero with its WASI: nothing of ours takes part. It returns
 // what the guest wrote and printed.
-func untouched(t *testing.T, config wazero.RuntimeConfig, binary []byte) func(frames ...string) string {
+func untouched(t *testing.T, binary []byte) func(frames ...string) string {
 	ctx := t.Context()
-	r := wazero.NewRuntimeWithConfig(ctx, config)
+	r := wazero.NewRuntime(ctx)
 	t.Cleanup(func() { r.Close(ctx) })
 	wasi_snapshot_preview1.MustInstantiate(ctx, r)
 	var input []string
@@ -39,11 +40,11 @@ func untouched(t *testing.T, config wazero.RuntimeConfig, binary []byte) func(fr
 	}
 	must(r.NewHostModuleBuilder(abi.ImportModule).NewFunctionBuilder().WithFunc(read).Export("read").
 		NewFunctionBuilder().WithFunc(write).Export("write").Instantiate(ctx))
-	compiled := must(r.CompileModule(ctx, binary))
+	compiled := must(r.CompileModule(experimental.WithCompilationWorkers(ctx, 2), binary))
 	return func(frames ...string) string {
 		input = frames
 		written.Reset()
-		if _, err := r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithStdout(&written)); err != nil {
+		if _, err := r.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName("").WithArgs(arguments...).WithStdout(&written)); err != nil {
 			reason, _, _ := strings.Cut(err.Error(), "\n")
 			written.WriteString(reason)
 		}
@@ -52,7 +53,7 @@ func untouched(t *testing.T, config wazero.RuntimeConfig, binary []byte) func(fr
 }
 
 func TestRewrittenGoGuestEqualsTheOriginal(t *testing.T) {
-	original := untouched(t, wazero.NewRuntimeConfig(), goBinary())
+	original := untouched(t, goBinary())
 	runs := [][]string{{"language"}}
 	for name := range workloads {
 		runs = append(runs, workload(name, 100_000))

@@ -36,6 +36,7 @@ type instance struct {
 	hostTime  time.Duration
 	lastInput time.Duration // the guest time at which the timeout last restarted
 
+	collector      collector
 	environment    []string
 	random         *rand.Rand
 	slept          uint64 // nanoseconds
@@ -80,7 +81,8 @@ func (in *instance) run(m *Module) error {
 	if initial > in.Memory {
 		return in.outOfMemory()
 	}
-	in.environment = collectorSettings(in.Memory - initial)
+	in.collector = newCollector(in.Memory - initial)
+	in.environment = in.collector.environment()
 
 	ctx := experimental.WithMemoryAllocator(context.WithValue(in.ctx, instanceKey{}, in), &in.memory)
 	guest, err := m.runtime.InstantiateModule(ctx, m.compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions())
@@ -96,13 +98,6 @@ func (in *instance) run(m *Module) error {
 		_, err = guest.ExportedFunction(entryExport).Call(ctx)
 	}
 	return in.verdict(err)
-}
-
-// collectorSettings tunes a Go guest's collector, which cannot see the cap: it lets a heap reach
-// 16 MiB or five times what is live, and works harder as the room runs out. The last quarter is
-// for fragmentation, since linear memory never shrinks.
-func collectorSettings(room int64) []string {
-	return []string{"GOGC=400", "GODEBUG=gcstoptheworld=1", fmt.Sprint("GOMEMLIMIT=", room/4*3)}
 }
 
 func (in *instance) guestTime() time.Duration { return time.Since(in.started) - in.hostTime }

@@ -39,12 +39,13 @@ func TestGoGuestFaults(t *testing.T) {
 		kind    FaultKind
 		want    []string
 	}{
-		{"panic", Config{}, "", []string{"panic: bad \ufffd[2Jrecord\ngoroutine 1", "main.explode", "guest/main.go:"}},
+		{"panic", Config{}, Exit, []string{"panic: bad \ufffd[2Jrecord\ngoroutine 1", "main.explode", "guest/main.go:"}},
 		{"exit", Config{}, Exit, []string{"status 7", "giving up"}},
-		{"deadlock", Config{}, "", []string{"all goroutines are asleep"}},
+		{"deadlock", Config{}, Exit, []string{"all goroutines are asleep"}},
 		{"spin", Config{Timeout: 300 * time.Millisecond}, Timeout, []string{"limits.timeout", "\tat main.spin\n\tat main.main"}},
 		{"spin", Config{Fuel: 1e8}, OutOfFuel, []string{"limits.fuel"}},
 		{"hoard", Config{Memory: 32 << 20}, OutOfMemory, []string{"32 MiB", "limits.guest_memory"}},
+		{"chain", Config{Memory: 16 << 20, Fuel: 1e11}, OutOfMemory, []string{"limits.guest_memory"}},
 		{"huge", Config{Memory: 32 << 20}, OutOfMemory, []string{"limits.guest_memory"}},
 		{"recurse", Config{Memory: 32 << 20}, OutOfMemory, []string{"limits.guest_memory", "main.depth"}},
 		{"echo", Config{Memory: 1 << 20}, OutOfMemory, []string{"limits.guest_memory"}},
@@ -54,16 +55,15 @@ func TestGoGuestFaults(t *testing.T) {
 			c.cfg.Stopped = func([]byte) { stopped++ }
 			_, err := goGuest().Run(t.Context(), c.cfg, say(c.command))
 			f, ok := errors.AsType[*Fault](err)
-			if !ok || c.kind != "" && f.Kind != c.kind || stopped != 1 {
+			if !ok || f.Kind != c.kind || stopped != 1 {
 				t.Fatalf("got %#v after %d calls of Stopped", err, stopped)
 			}
-			t.Log(f.Kind, err)
 			for _, want := range c.want {
 				if !strings.Contains(err.Error(), want) {
 					t.Errorf("no %q in: %v", want, err)
 				}
 			}
-			for _, unwanted := range []string{"noise", "wazero", "mrhost:"} {
+			for _, unwanted := range []string{"noise", "MB goal", "wazero", "mrhost:"} {
 				if strings.Contains(err.Error(), unwanted) {
 					t.Errorf("%q in: %v", unwanted, err)
 				}
@@ -80,7 +80,7 @@ func TestGoCollectorKeepsWithinTheCap(t *testing.T) {
 }
 
 func TestGuestSeesNothingOfTheHost(t *testing.T) {
-	want := "true 0 2 true 2022-01-01 00:00:00 +0000 UTC\n1h0m0s\n"
+	want := "true 0 3 true 2022-01-01 00:00:00 +0000 UTC\n1h0m0s\n"
 	if got := output(t, goGuest(), Config{}, "surroundings"); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

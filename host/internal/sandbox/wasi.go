@@ -157,8 +157,13 @@ func (in *instance) writeFile(args []uint64) uint64 {
 	var written uint64
 	for buffer := range slices.Chunk(in.view(args[1], 8*min(args[2], maxVector)), 8) {
 		text := in.view(uint64(le.Uint32(buffer)), min(uint64(le.Uint32(buffer[4:])), piece-written))
-		in.asHost(func() error { return file.add(text) })
 		written += uint64(len(text))
+		if file == &in.stderr {
+			if text = in.collector.filter(text); in.collector.exhausted() {
+				in.stop(in.outOfMemory())
+			}
+		}
+		in.asHost(func() error { return file.add(text) })
 	}
 	in.granted += int64(written) // printing is paid for by the byte
 	return in.put32(args[3], written)

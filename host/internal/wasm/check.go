@@ -41,6 +41,7 @@ func (p *parser) checkBody(f *Function) {
 			p.namesData = true
 		}
 	}
+	p.within(blocks, maxBlocks, "blocks in a function")
 	p.within(locals*blocks, maxLocalsByBlocks, "locals times blocks in a function")
 	if len(p.data) > 0 {
 		p.malformed("a function goes on after its end")

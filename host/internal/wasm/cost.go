@@ -7,7 +7,7 @@ const (
 	maxUnchecked = 400
 	// maxAfterCall is the most that may follow a call unchecked in a function that could be part
 	// of a recursion, where a million frames may return one after another.
-	maxAfterCall = 256
+	maxAfterCall = 512
 	// maxStraight is the most that one check pays for.
 	maxStraight = 8192
 	// hostCallCost is the price of leaving compiled code.

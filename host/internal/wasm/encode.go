@@ -24,7 +24,7 @@ func (m *Module) Encode() []byte {
 		b = appendSized(append(b, startSection), appendUint(nil, *m.Start))
 	}
 	b = appendSection(b, elementSection, m.Elements, appendElement)
-	if m.namesData {
+	if len(m.Data) > 0 {
 		b = appendSized(append(b, dataCountSection), appendUint(nil, len(m.Data)))
 	}
 	b = appendSection(b, codeSection, m.Functions, func(b []byte, f Function) []byte {

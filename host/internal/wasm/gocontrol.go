@@ -2,9 +2,6 @@ package wasm
 
 import "slices"
 
-// maxGrowth bounds how many times longer rebuilding may make a function.
-const maxGrowth = 3
-
 // controlWriter writes a tree of segments as blocks and loops.
 //
 // A jump into the middle of a loop, which is mostly a goroutine resuming, sets local 0 and enters at the
@@ -31,8 +28,10 @@ func (g *goModule) rebuildControl(b *body) {
 	w := controlWriter{body: b, flowGraph: f, leaves: leaves, entered: map[resume]*node{}}
 	w.label(root)
 	for _, r := range f.resumes {
-		root.inner = append(root.inner, r)
 		w.enter(root, r)
+	}
+	if len(f.resumes) > 1 {
+		root.inner = f.resumes
 	}
 	for from, leaf := range leaves {
 		if leaf == nil {

@@ -102,7 +102,7 @@ func (g *goModule) readGraph(b *body) *flowGraph {
 		switch {
 		case fatal || i == count-1:
 			own, resumable = append(own, plain(opUnreachable)), false
-		case len(own) == 0 || !slices.Contains([]Op{opBr, opReturn, opUnreachable}, own[len(own)-1].Op):
+		case len(own) == 0 || !own[len(own)-1].Op.leaves():
 			own = append(own, jump(opBr, i+1))
 		}
 		r.segments[i].code, code = own, rest

@@ -26,7 +26,7 @@ var (
 // accessSizes gives the bytes that each load and store touches, from i32.load on.
 var accessSizes = [...]int64{4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, 4, 8, 4, 8, 1, 2, 1, 2, 4}
 
-// address is a frame slot or pointer that a load or store uses directly.
+// address is a frame slot, static variable or pointer that a load or store uses directly.
 type address struct {
 	length int // of the instructions that push it; 0 where no address starts
 	user   int // the position of the load or store
@@ -38,13 +38,13 @@ func (g *goModule) shareBoundsChecks(b *body) {
 		return
 	}
 	code := b.code
-	addresses, frameEnd := findAddresses(code)
+	addresses, frameEnd, staticEnd := findAddresses(code, int64(g.Memories[0].Min)*PageSize)
 	out := make([]Instr, 0, len(code)+len(code)/4)
 	probe := func(base Instr, end int64) {
 		out = append(out, base, Instr{Op: opI32Load8U, Value: end - 1}, plain(opDrop))
 	}
 	converted := map[uint32]uint32{} // the local that holds each pointer as an i32
-	frameProbed, spChanged := false, true
+	frameProbed, staticProbed, spChanged := false, false, true
 	for i := 0; i < len(code); i++ {
 		in, a := code[i], addresses[i]
 		switch rest := code[i:]; {
@@ -58,7 +58,7 @@ func (g *goModule) shareBoundsChecks(b *body) {
 				out = append(out, in, i32Const(returnSlot), plain(opI32Sub), rest[1])
 			}
 			i++
-			frameProbed, spChanged = false, false
+			frameProbed, staticProbed, spChanged = false, false, false
 		case openFrame.starts(rest):
 			out = append(append(out, rest[:4]...), i32Const(returnSlot), plain(opI32Add), rest[4])
 			i += len(openFrame) - 1
@@ -70,6 +70,13 @@ func (g *goModule) shareBoundsChecks(b *body) {
 			}
 			out = append(out, getSP, i32Const(size), plain(opI32Add), indexed(opGlobalSet, spGlobal))
 			i--
+		case a.length > 0 && in.Op == opI32Const:
+			zero := indexed(opLocalGet, b.scratchLocal(I32, -1))
+			if !staticProbed {
+				out = append(out, i32Const(0), indexed(opLocalSet, zero.Index))
+				probe(zero, staticEnd)
+			}
+			out, staticProbed = append(out, zero), true
 		case a.length > 0 && in.Index == spLocal:
 			if !frameProbed {
 				probe(getSP, frameEnd)
@@ -79,7 +86,7 @@ func (g *goModule) shareBoundsChecks(b *body) {
 		case a.length > 0:
 			local, ok := converted[in.Index]
 			if !ok {
-				local = b.scratchLocal(I32, -1-int(in.Index))
+				local = b.scratchLocal(I32, -2-int(in.Index))
 				converted[in.Index] = local
 				out = append(out, in, plain(opI32Wrap), indexed(opLocalSet, local))
 			}
@@ -96,7 +103,11 @@ func (g *goModule) shareBoundsChecks(b *body) {
 				delete(converted, in.Index)
 			case opLoop, opElse, opEnd:
 				clear(converted)
-				frameProbed = false
+				frameProbed, staticProbed = false, false
+				if in.Op == opEnd && i < len(code)-1 {
+					// After a join, wazero gives only the first read of a local the value it had before.
+					out, in = append(out, in, getSP), indexed(opLocalSet, spLocal)
+				}
 			case opCall, opCallIndirect:
 				spChanged = spChanged || in.Op == opCallIndirect || g.TypeOf(in.Index).Equal(goFunction)
 			}
@@ -148,7 +159,8 @@ func keepsToItsFrame(code []Instr) bool {
 
 // findAddresses follows the operand stack through straight code. It moves the constant part of each
 // frame address into its user's offset, and returns how far above local 1 the frame is used.
-func findAddresses(code []Instr) (addresses []address, frameEnd int64) {
+// It does the same for static data, which lies within the memory's initial size.
+func findAddresses(code []Instr, initialSize int64) (addresses []address, frameEnd, staticEnd int64) {
 	addresses = make([]address, len(code))
 	var stack []int           // the position that pushed each operand
 	first := map[uint32]int{} // the first use of each pointer since it changed or control did
@@ -178,6 +190,9 @@ func findAddresses(code []Instr) (addresses []address, frameEnd int64) {
 			case (pattern{getSP}).ends(before):
 				in.Value += returnSlot
 				addresses[top], frameEnd = address{length: 1, user: i}, max(frameEnd, in.Value+size)
+			case code[top].Op == opI32Const && code[top].Value >= 0 && code[top].Value+in.Value+size <= min(initialSize, maxFoldedOffset):
+				in.Value += code[top].Value
+				addresses[top], staticEnd = address{length: 1, user: i}, max(staticEnd, in.Value+size)
 			case pointer.ends(before) && code[top-1].Index != spLocal:
 				addresses[top-1] = address{length: 2, user: i}
 				sharePointerCheck(code, addresses, first, top-1)
@@ -187,7 +202,7 @@ func findAddresses(code []Instr) (addresses []address, frameEnd int64) {
 			stack = append(stack, i)
 		}
 	}
-	return addresses, frameEnd
+	return addresses, frameEnd, staticEnd
 }
 
 // sharePointerCheck has the first use of a pointer check for the use at position at, which is sure to follow.

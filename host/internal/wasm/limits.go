@@ -20,6 +20,7 @@ const (
 	maxFunctionSize   = 4 << 20
 	maxLocals         = 4096
 	maxNesting        = 32768
+	maxBlocks         = 262144
 	maxLoopNesting    = 1000
 	maxBranchTable    = 65536
 	maxLocalsByBlocks = 1_000_000

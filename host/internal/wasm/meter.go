@@ -139,6 +139,7 @@ func (mt *meter) insertChecks(b *body, p price) {
 	if p.entry > 0 {
 		out = mt.appendCheck(b, out, p.entry)
 	}
+	carried := carriedLocals(b, matchEnds(b.code))
 	var tails [][]Instr // for each open block, what replaces its end
 	for i, in := range b.code {
 		cost, checked := p.after[i]
@@ -149,7 +150,7 @@ func (mt *meter) insertChecks(b *body, p price) {
 				counter = indexed(opLocalGet, b.scratchLocal(I64, 0))
 			}
 			var tail []Instr
-			out, tail = mt.appendLoop(b, out, in, cost, counter)
+			out, tail = mt.appendLoop(b, out, in, cost, counter, carried[in.Index])
 			tails = append(tails, tail)
 			continue
 		case in.Op == opEnd && len(tails) > 0:
@@ -176,11 +177,11 @@ func (mt *meter) insertChecks(b *body, p price) {
 // appendCheck spends fuel, and refills if there is none left. wazero gives a join the registers of
 // the first branch to it, so that branch is the common one.
 func (mt *meter) appendCheck(b *body, out []Instr, cost int64) []Instr {
-	enough := b.newLabel()
-	return append(out, opening(opBlock, enough),
+	enough, empty := b.newLabel(), b.newLabel()
+	return append(out, opening(opBlock, enough), opening(opBlock, empty),
 		indexed(opGlobalGet, mt.fuel), i64Const(cost), plain(opI64Sub), indexed(opGlobalSet, mt.fuel),
-		indexed(opGlobalGet, mt.fuel), i64Const(0), plain(opI64GeS), indexed(opBrIf, enough),
-		indexed(opCall, mt.refill), plain(opEnd))
+		indexed(opGlobalGet, mt.fuel), i64Const(0), plain(opI64LtS), indexed(opBrIf, empty), indexed(opBr, enough),
+		plain(opEnd), indexed(opCall, mt.refill), plain(opEnd))
 }
 
 // appendLoop opens a loop whose refill lies out of the way, after its body, and returns the code
@@ -192,7 +193,7 @@ func (mt *meter) appendCheck(b *body, out []Instr, cost int64) []Instr {
 //
 // A loop that calls nothing counts in a local, so that no pass waits for a load. It stores to the
 // global too, which is thus right on any way out.
-func (mt *meter) appendLoop(b *body, out []Instr, loop Instr, cost int64, counter Instr) (head, tail []Instr) {
+func (mt *meter) appendLoop(b *body, out []Instr, loop Instr, cost int64, counter Instr, carried localSet) (head, tail []Instr) {
 	done, empty := b.newLabel(), b.newLabel()
 	var load, keep []Instr
 	if counter.Op == opLocalGet {
@@ -205,6 +206,7 @@ func (mt *meter) appendLoop(b *body, out []Instr, loop Instr, cost int64, counte
 	head = append(append(out, load...), opening(opBlock, done), loop, opening(opBlock, empty), counter)
 	head = append(append(head, change(opI64Sub)...), counter, i64Const(0), plain(opI64LtS), indexed(opBrIf, empty))
 	return head, slices.Concat(
-		[]Instr{indexed(opBr, done), plain(opEnd), indexed(opCall, mt.refill), indexed(opGlobalGet, mt.fuel)},
+		[]Instr{indexed(opBr, done), plain(opEnd)}, mt.renew(b, carried),
+		[]Instr{indexed(opCall, mt.refill), indexed(opGlobalGet, mt.fuel)},
 		change(opI64Add), []Instr{indexed(opBr, loop.Index), plain(opEnd)})
 }

@@ -52,13 +52,16 @@ const (
 	opI64Eqz       Op = 0x50
 	opI64Ne        Op = 0x52
 	opI64LtS       Op = 0x53
-	opI64GeS       Op = 0x59
 	opI64GeU       Op = 0x5a
 	opI32Add       Op = 0x6a
 	opI32Sub       Op = 0x6b
+	opI32Or        Op = 0x72
 	opI64Add       Op = 0x7c
 	opI64Sub       Op = 0x7d
 	opI64And       Op = 0x83
+	opI64Or        Op = 0x84
+	opF32CopySign  Op = 0x98
+	opF64CopySign  Op = 0xa6
 	opI32Wrap      Op = 0xa7
 	opI64ExtendU   Op = 0xad
 	opI64Extend32S Op = 0xc4
@@ -83,6 +86,7 @@ const (
 	opV128Store Op = 0xfd0b
 	opV128Const Op = 0xfd0c
 	opShuffle   Op = 0xfd0d
+	opV128Or    Op = 0xfd50
 )
 
 // shape is the layout of an opcode's immediates, and where Instr keeps them.
@@ -143,6 +147,11 @@ var shapes = func() (table [1 << 16]shape) {
 }()
 
 func (op Op) opensBlock() bool { return op >= opBlock && op <= opIf }
+
+// leaves reports whether op never goes on to the next instruction.
+func (op Op) leaves() bool {
+	return op == opBr || op == opBrTable || op == opReturn || op == opUnreachable
+}
 
 // isControl reports whether op starts, ends or leaves a block, or calls.
 func (op Op) isControl() bool { return op <= opCallIndirect && op != opNop }

@@ -1,5 +1,8 @@
 package wasm
 
+// maxGrowth bounds how many times longer a pass may make a function.
+const maxGrowth = 3
+
 // Optimize rewrites the module to run and load faster under wazero. It comes before Meter, so the
 // sandbox's safety does not rest on it.
 func (m *Module) Optimize() {
@@ -22,6 +25,7 @@ func (m *Module) Optimize() {
 			g.shareBoundsChecks(b)
 		}
 		bulk.rewrite(b)
+		addLandings(b)
 		b.close()
 	}
 }

@@ -88,6 +88,8 @@ func (s shortBulk) rewrite(b *body) {
 		}
 		n := len(out)
 		switch {
+		case n > maxGrowth*len(b.code)+maxConstantFill:
+			out[n-1] = indexed(opCall, s.helpers[in.Op])
 		case constantCopy.ends(out) && out[n-2].Value >= 8 && out[n-2].Value <= maxConstantCopy:
 			out = appendCopy(b, out[:n-len(constantCopy)], out[n-2].Value)
 		case constantFill.ends(out) && out[n-2].Value >= 16 && out[n-2].Value <= maxConstantFill:

@@ -55,6 +55,11 @@ var commands = map[string]func(){
 			kept = append(kept, make([]byte, 1<<20))
 		}
 	},
+	"chain": func() {
+		for list := new(node); ; {
+			list = &node{next: list}
+		}
+	},
 	"huge": func() { kept = append(kept, make([]byte, 4090<<20)) },
 	"garbage": func() {
 		kept = make([][]byte, 256)
