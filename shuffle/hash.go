@@ -1,9 +1,9 @@
 package shuffle
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/mrhost/mrhost/abi"
 )
@@ -20,7 +20,7 @@ const (
 	HashDouble              // DoubleWritable
 	HashBoolean             // BooleanWritable
 	HashNull                // NullWritable
-	HashMD5                 // MD5Hash
+	HashMD5                 // MD5Hash, as a str of 32 hex digits
 )
 
 var hashOfType = [abi.Ext + 1]Hash{
@@ -60,8 +60,9 @@ func (h Hash) field(b []byte) (code int32, size int, err error) {
 			return 0x7fc00000, size, nil
 		}
 		return int32(math.Float32bits(float32(f))), size, nil
-	case h == HashMD5 && natural == HashBytes && n == 16:
-		return int32(binary.BigEndian.Uint32(b[size:])), size + 16, nil
+	case h == HashMD5 && t == abi.Str && n == 32:
+		first, err := strconv.ParseUint(string(b[size:size+8]), 16, 32)
+		return int32(first), size + 32, err
 	case h != HashByType && h != natural:
 		return 0, 0, fmt.Errorf("a key of type %s does not fit the class in map_output.key", t)
 	case natural == HashBytes:

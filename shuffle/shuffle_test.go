@@ -43,7 +43,7 @@ func TestHashesAreHadoops(t *testing.T) {
 		{key: "", want: 1}, {key: "a", want: 128}, {key: "hello", want: 127791473}, {key: "é", want: -1017},
 		{key: []byte{0, 0xff, 0x10}, want: 29776}, {key: int64(0x100000005), want: 5}, {key: int64(-1), want: -1},
 		{key: 0.1, want: -1717986918}, {hash: HashFloat, key: 1.5, want: 1069547520}, {key: true, want: 0}, {key: false, want: 1}, {key: nil},
-		{hash: HashMD5, key: []byte("\x00\x00\x01\x02abcdefghijkl"), want: 258},
+		{hash: HashMD5, key: "00000102" + strings.Repeat("f", 24), want: 258},
 		{key: []any{"a", int64(5)}, want: 31*(31+128) + 5}, {key: []any{"a", int64(5)}, groupBy: 1, want: 128},
 		{key: []any{"a", int64(5), "x"}, groupBy: 2, want: 31*(31+128) + 5},
 	} {

@@ -140,6 +140,7 @@ func main() {
 		mr.Job{Name: "map", Map: mr.Map(obedientMap)},
 		mr.Job{Name: "named", Map: mr.Map(obedientMap), Outputs: []mr.Output{extra}},
 		mr.Job{Name: "reduce", Reduce: mr.Reduce(obedientReduce)},
+		mr.Job{Name: "rogue", Map: mr.Map(rogue)},
 		mr.Job{Name: "stamps", Map: stamps()},
 		mr.Job{Name: "halve", Map: mr.Map(halve)},
 		mr.Job{Name: "astray", Partition: mr.Partition(func(string, int) int { return mr.IntParam("to", 0) })},
