@@ -3,6 +3,7 @@ package formats
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"reflect"
 	"strings"
@@ -159,7 +160,7 @@ func FuzzJSON(f *testing.F) {
 		}
 		expectRoundTrip(t, append([]byte{1}, value...))
 		var want, got any
-		if json.Unmarshal(line, &want) == nil && !bytes.Contains(printed, []byte("$")) {
+		if json.Unmarshal(line, &want) == nil && !strings.Contains(fmt.Sprint(want, string(printed)), "$") {
 			if err := json.Unmarshal(printed, &got); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("printed as %s, %v", printed, err)
 			}

@@ -54,16 +54,15 @@ func hasSignature(start []byte, signature string) bool {
 // a file that plainly holds another format. Every range of a file gets the same verdict.
 func (w *window) unwrap(in Input) error {
 	if in.Format == Fixed && CodecForName(w.name) == nil {
-		return nil
-	}
-	if err := w.decompress(); err != nil || w.err != nil {
+		w.read(sniffSize) // Fixed records may start with any codec's few bytes by chance.
+	} else if err := w.decompress(); err != nil || w.err != nil {
 		return err
 	}
 	switch {
-	case in.Format == Fixed:
-		return nil
 	case IsSequenceFile(w.buf):
 		return fmt.Errorf("this is a SequenceFile, not %s; use format sequencefile", in.Format)
+	case in.Format == Fixed:
+		return nil
 	case codecForContent(w.buf) != nil:
 		return errors.New("the file is compressed twice; decompress it once first")
 	case in.Format == Msgpack && looksLikeText(w.buf):

@@ -59,6 +59,7 @@ func TestOtherFormatsAreRefusedInEveryRange(t *testing.T) {
 	}{
 		{Input{}, sequence, "use format sequencefile"},
 		{Input{Format: JSONL}, sequence, "use format sequencefile"},
+		{Input{Format: Fixed, RecordLength: 1}, sequence, "use format sequencefile"},
 		{Input{Format: SequenceFile}, "some text\n", "not a SequenceFile"},
 		{Input{Format: KeyValue}, packed, "use format msgpack"},
 		{Input{}, "\xff\xfe\x00\x00a\x00\x00\x00", "UTF-32"},

@@ -43,7 +43,7 @@ func newRecordSource(cmd *cobra.Command, formatFlag string) *recordSource {
 	return s
 }
 
-// run checks the flags and calls action. Its errors name flags where a job's name config keys.
+// run checks the flags and calls action.
 func (s *recordSource) run(action func() error) error {
 	err := s.check()
 	if err == nil {
@@ -52,15 +52,23 @@ func (s *recordSource) run(action func() error) error {
 	if err == nil {
 		return nil
 	}
-	message := strings.NewReplacer(
-		"limits.record_size", "--record-size", "record_length", "--record-length",
-		"set input.recursive: true", "pass --recursive", "input.format", "--"+s.formatFlag, "use format ", "use --"+s.formatFlag+" ",
+	return flagError{err, s.formatFlag}
+}
+
+// flagError names flags where its cause names config keys.
+type flagError struct {
+	cause      error
+	formatFlag string
+}
+
+func (e flagError) Unwrap() error { return e.cause }
+
+func (e flagError) Error() string {
+	return strings.NewReplacer(
+		"limits.record_size", "--record-size", "record_length", "--record-length", "set input.recursive: true", "pass --recursive",
+		"input.format", "--"+e.formatFlag, "use format ", "use --"+e.formatFlag+" ",
 		"output.key", "--key", "output.value", "--value", "output.format", "--to",
-	).Replace(err.Error())
-	if config.IsError(err) {
-		return config.Errorf("%s", message)
-	}
-	return errors.New(message)
+	).Replace(e.cause.Error())
 }
 
 func (s *recordSource) check() error {

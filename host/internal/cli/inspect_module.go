@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/mrhost/mrhost/abi"
@@ -54,11 +53,11 @@ func inspectModule(ctx context.Context, f sourceFile) (inspection, error) {
 }
 
 func moduleJobs(ctx context.Context, binary []byte) ([]abi.Job, error) {
-	self, err := os.Executable()
+	child, err := compiler()
 	if err != nil {
 		return nil, err
 	}
-	module, err := sandbox.Load(ctx, binary, sandbox.Options{Compiler: []string{self, "compile-module"}})
+	module, err := sandbox.Load(ctx, binary, sandbox.Options{Compiler: child})
 	if err != nil {
 		return nil, err
 	}

@@ -28,9 +28,6 @@ type Options struct {
 	NamedHidden bool
 }
 
-// ErrSubfolder marks a folder that was not read because Options.Recursive is off.
-var ErrSubfolder = errors.New("is a folder inside an input folder")
-
 // parallelStats hides the latency of a remote store.
 const parallelStats = 16
 
@@ -116,7 +113,7 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 	case l.isMapFile(ctx, current):
 		current.names = []string{"data"}
 	case len(above) > 0 && !l.Recursive:
-		return fmt.Errorf("%s %w; set input.recursive: true, or name the files with a glob", info.Path, ErrSubfolder)
+		return fmt.Errorf("%s is a folder inside an input folder; set input.recursive: true, or name the files with a glob", info.Path)
 	case slices.ContainsFunc(above, func(ancestor folder) bool { return l.loops(ctx, ancestor, current) }):
 		return nil
 	}
