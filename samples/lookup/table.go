@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	"hash/maphash"
+	"hash/fnv"
 	"io"
 
 	"github.com/mrhost/mrhost/guest-sdk/go/mr"
@@ -14,7 +14,6 @@ type table struct {
 	text mr.Text
 	// slots holds one more than the offset of a line, or 0.
 	slots []uint32
-	seed  maphash.Seed
 }
 
 func readTable(file *io.SectionReader) (*table, error) {
@@ -22,12 +21,8 @@ func readTable(file *io.SectionReader) (*table, error) {
 	if _, err := io.ReadFull(file, text); err != nil {
 		return nil, err
 	}
-	t := &table{text: bytes.TrimPrefix(text, []byte("\ufeff")), seed: maphash.MakeSeed()}
-	lines := 0
-	for range t.text.Split('\n') {
-		lines++
-	}
-	t.slots = make([]uint32, 2*lines)
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	t := &table{text: text, slots: make([]uint32, 2*bytes.Count(text, []byte("\n"))+3)}
 	offset := 0
 	for line := range t.text.Split('\n') {
 		if key, _, ok := line.Cut('\t'); ok {
@@ -40,7 +35,9 @@ func readTable(file *io.SectionReader) (*table, error) {
 
 // find returns the slot that holds key, or the empty one where it belongs.
 func (t *table) find(key mr.Text) *uint32 {
-	i := int(maphash.Bytes(t.seed, key) >> 32 * uint64(len(t.slots)) >> 32)
+	hash := fnv.New64a()
+	hash.Write(key)
+	i := int(hash.Sum64() % uint64(len(t.slots)))
 	for ; t.slots[i] != 0; i = (i + 1) % len(t.slots) {
 		if other, _, _ := t.text[t.slots[i]-1:].Cut('\t'); bytes.Equal(other, key) {
 			break

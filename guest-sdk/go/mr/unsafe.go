@@ -87,11 +87,10 @@ func (r ref) storeByte(b byte) { *(*byte)(r.p) = b }
 
 // copyBehind writes head and then the sixteen bytes at from.
 func (r ref) copyBehind(head byte, from ref) {
-	// The furthest access goes first, so that its bounds check covers the others.
-	high, low := from.load(8), from.load(0)
-	r.add(9).store(high)
-	r.add(1).store(low)
+	low, high := from.load(0), from.load(8)
 	r.storeByte(head)
+	r.add(1).store(low)
+	r.add(9).store(high)
 }
 
 // bytes returns the n bytes at r, with no capacity beyond them.
