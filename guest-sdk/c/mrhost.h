@@ -359,11 +359,11 @@ static inline void mr_x_length(mr_x_buffer *b, unsigned code, size_t n) {
 MR_X_HOT void mr_x_put_int(mr_x_buffer *b, int64_t n, bool above_int64) {
     uint64_t u = (uint64_t)n;
     if (n >= 0 || above_int64) {
-        unsigned size = (u > UINT8_MAX) + (u > UINT16_MAX) + (unsigned)(u > UINT32_MAX);
+        unsigned size = (unsigned)((u > UINT8_MAX) + (u > UINT16_MAX) + (u > UINT32_MAX));
         if (u < 0x80) mr_x_code(b, (unsigned)u, 0, 0);
         else mr_x_code(b, 0xcc + size, u, (size_t)1 << size);
     } else {
-        unsigned size = (n < INT8_MIN) + (n < INT16_MIN) + (unsigned)(n < INT32_MIN);
+        unsigned size = (unsigned)((n < INT8_MIN) + (n < INT16_MIN) + (n < INT32_MIN));
         if (n >= -32) mr_x_code(b, (unsigned)u, 0, 0);
         else mr_x_code(b, 0xd0 + size, u, (size_t)1 << size);
     }

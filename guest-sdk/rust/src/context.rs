@@ -88,7 +88,8 @@ impl Context {
 
     /// A param, parsed; `default` if the config has none of that name.
     pub fn param_or<T: FromStr<Err: Display>>(&self, name: &str, default: T) -> Result<T> {
-        let parse = |text: &str| Text::from(text).parse().map_err(|error| TaskError(format!("params.{name}: {error}")).into());
+        let parse =
+            |text: &str| Text::from(text).parse().map_err(|error| TaskError(format!("params.{name}: {error}")).into());
         self.param(name).map_or(Ok(default), parse)
     }
 
@@ -106,7 +107,9 @@ impl Context {
     pub fn side_file(&self, name: &str) -> Result<SideFile> {
         match self.task.side_files.get(name) {
             Some(&size) => Ok(SideFile::new(name, size)),
-            None => Err(TaskError(format!("there is no side file {name:?}: add it under side_files in the config")).into()),
+            None => {
+                Err(TaskError(format!("there is no side file {name:?}: add it under side_files in the config")).into())
+            }
         }
     }
 
