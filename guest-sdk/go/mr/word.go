@@ -49,4 +49,3 @@ func writeUint(n uint64) (word uint64, size int) {
 func swap32(n uint64) uint64 {
 	return uint64(bits.RotateLeft32(uint32(n)&0x00ff00ff, 24) | bits.RotateLeft32(uint32(n)&0xff00ff00, 8))
 }
-
