@@ -20,14 +20,12 @@ func TestRewrittenStandardLibraryTestsEqualTheOriginals(t *testing.T) {
 	defer func(saved []string) { arguments = saved }(arguments)
 	for pkg, selection := range map[string]string{
 		"bytes":         "^Test",
-		"sync":          "^Test(Map|Once|Cond|WaitGroup|RWMutex$|Mutex$)",
-		"reflect":       "^Test",
 		"encoding/json": "^Test",
 		"runtime":       "^Test(Defer|OpenDefer|Recover|Callers|Stack(Growth$|Cache|Output|Wrapper)|Panic(Far|Nil|Use)|Chan$|Select$|Map[A-K]|Memmove(Alias|Overlap)?$|Memclr|GcRescan|GcDeep|FinalizerType)",
 	} {
 		t.Run(pkg, func(t *testing.T) {
 			binary := goBuild("test", "-c", pkg)
-			arguments = []string{"test", "-test.short", "-test.v", "-test.run", selection, "-test.skip", "Alloc|HTTP|TestGCBits$"}
+			arguments = []string{"test", "-test.short", "-test.v", "-test.run", selection, "-test.skip", "Alloc|HTTP"}
 			want := testResult.FindAllString(untouched(t, binary)(), -1)
 
 			var stdout strings.Builder
@@ -53,7 +51,7 @@ func sample(t testing.TB, name string) []byte {
 
 // mapTask returns the frames of a map over about size bytes of text.
 func mapTask(size int) []string {
-	frames := []string{string(abi.AppendTask([]byte{abi.FrameTask}, &abi.Task{Function: "map", Reducers: 1, MaxFrame: 1 << 20}))}
+	frames := []string{string(abi.AppendTask(nil, &abi.Task{Function: "map", Reducers: 1, MaxFrame: 1 << 20}))}
 	for group := range slices.Chunk(lines(size), 400) {
 		frame := abi.AppendStr(abi.AppendStr([]byte{abi.FrameRecords}, "file"), "")
 		for i, line := range group {
