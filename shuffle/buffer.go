@@ -186,6 +186,7 @@ func (b *buffer) spill() error {
 	if err != nil {
 		return err
 	}
+	w.run.Remote = b.Remote
 	for partition := 0; partition < b.Partitions && err == nil; partition++ {
 		n := len(entries)
 		switch {

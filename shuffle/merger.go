@@ -31,7 +31,7 @@ type Merger struct {
 
 // MergeStats counts what a Merger has done so far.
 type MergeStats struct {
-	// Bytes is the partition's size in its runs, and Segments the number of runs that hold some of it.
+	// Bytes is the partition's size in its runs before compression, and Segments the number of runs that hold some of it.
 	Bytes    int64
 	Segments int
 	// ExtraPasses counts the passes before the final merge.
@@ -54,17 +54,11 @@ const LargestGroups = 5
 // of time if memory cannot hold a block of each.
 func Merge(config MergeConfig, runs []Run, partition int) (*Merger, error) {
 	m := &Merger{store: config.Store, decoder: keyDecoder{Order: config.Order}, mark: abi.MarkNewGroup}
-	for _, run := range runs {
-		s, err := run.segment(config.Store, partition)
-		if err != nil {
-			return nil, err
-		}
-		if s.end > s.start {
-			m.segments = append(m.segments, s)
-		}
+	var err error
+	if m.segments, err = findSegments(config.Store, runs, partition); err != nil {
+		return nil, err
 	}
 	m.stats.Bytes, m.stats.Segments = segmentBytes(m.segments), len(m.segments)
-	var err error
 	if m.segments, err = config.narrow(m.segments, &m.stats); err != nil {
 		return nil, err
 	}

@@ -203,11 +203,12 @@ func (s *memoryStore) Create(size int64) (string, Writer, error) {
 	}}, nil
 }
 
-func (s *memoryStore) Open(name string) (File, error) {
+func (s *memoryStore) Open(name string, _, end int64) (File, error) {
 	data, ok := s.files[name]
 	if !ok {
 		return nil, fs.ErrNotExist
 	}
+	data = data[:min(int64(len(data)), end)]
 	return struct {
 		io.ReaderAt
 		io.Closer

@@ -68,12 +68,12 @@ func (c *MergeConfig) merge(segments []segment) (segment, error) {
 	if t.close(); err == nil {
 		err = removeTemporary(c.Store, segments)
 	}
-	return segment{Run: run, end: end, temporary: true}, err
+	return segment{Run: run, end: end, plain: end, temporary: true}, err
 }
 
 func segmentBytes(segments []segment) (size int64) {
 	for _, s := range segments {
-		size += s.end - s.start
+		size += s.plain
 	}
 	return size
 }

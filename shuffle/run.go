@@ -2,25 +2,28 @@ package shuffle
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/crc32"
-	"io"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // Run describes a file of sorted records:
 //
 //	run    = blocks of partition 0, blocks of partition 1, ..., index
-//	block  = length u32, CRC-32C u32, whole records
-//	index  = for each partition: start u64, end u64, CRC-32C u32
+//	block  = length u32, CRC-32C u32, whole records; or, if length has its top bit set, those in S2
+//	index  = for each partition: start u64, end u64, size before compression u64, CRC-32C u32
 //
-// Numbers are little-endian. A reader needs only its own entry of the index.
+// Numbers are little-endian, and count from the start of the run. A reader needs only its own entry of the index.
 type Run struct {
-	Name       string
-	Size       int64
+	Name string
+	// Offset is where the run starts, in a file that holds several.
+	Offset int64
+	Size   int64
+	// Remote says that the run crosses a network, so it is compressed where that pays, and opened along with others.
+	Remote     bool
 	Records    int64
 	Partitions int
-	// MaxBlock is the size of the largest block, which is the memory that reading the run takes.
+	// MaxBlock is the size of the largest block before compression, which is the memory that reading the run takes.
 	MaxBlock int
 	// Prefix is what all its keys start with, in normal form.
 	Prefix []byte
@@ -28,7 +31,8 @@ type Run struct {
 
 const (
 	blockHead  = 8
-	indexEntry = 20
+	compressed = 1 << 31
+	indexEntry = 28
 	maxPrefix  = 256
 )
 
@@ -44,8 +48,9 @@ type runWriter struct {
 	// pending is what is not yet written; the open block's head is at block.
 	pending []byte
 	block   int
-	start   int64
-	index   []byte
+	// start is where the current partition starts, and plain its size before compression.
+	start, plain  int64
+	index, packed []byte
 }
 
 // newRunWriter starts a run that will hold size bytes of records.
@@ -77,9 +82,17 @@ func (w *runWriter) endBlock() (err error) {
 	if len(block) == blockHead {
 		return nil
 	}
-	binary.LittleEndian.PutUint32(block, uint32(len(block)-blockHead))
+	w.run.MaxBlock, w.plain = max(w.run.MaxBlock, len(block)), w.plain+int64(len(block))
+	length := uint32(len(block) - blockHead)
+	if w.run.Remote {
+		// A block that shrinks by less than an eighth is not worth decoding.
+		if w.packed = s2.Encode(w.packed[:cap(w.packed)], block[blockHead:]); len(w.packed) < int(length-length/8) {
+			w.pending = append(w.pending[:w.block+blockHead], w.packed...)
+			block, length = w.pending[w.block:], uint32(len(w.packed))|compressed
+		}
+	}
+	binary.LittleEndian.PutUint32(block, length)
 	binary.LittleEndian.PutUint32(block[4:], crc32.Checksum(block[blockHead:], castagnoli))
-	w.run.MaxBlock = max(w.run.MaxBlock, len(block))
 	w.run.Size += int64(len(block))
 	if len(w.pending) >= w.limit {
 		_, err = w.file.Write(w.pending)
@@ -94,8 +107,9 @@ func (w *runWriter) endPartition() error {
 	err := w.endBlock()
 	w.index = binary.LittleEndian.AppendUint64(w.index, uint64(w.start))
 	w.index = binary.LittleEndian.AppendUint64(w.index, uint64(w.run.Size))
-	w.index = binary.LittleEndian.AppendUint32(w.index, crc32.Checksum(w.index[len(w.index)-16:], castagnoli))
-	w.start = w.run.Size
+	w.index = binary.LittleEndian.AppendUint64(w.index, uint64(w.plain))
+	w.index = binary.LittleEndian.AppendUint32(w.index, crc32.Checksum(w.index[len(w.index)-24:], castagnoli))
+	w.start, w.plain = w.run.Size, 0
 	return err
 }
 
@@ -111,105 +125,3 @@ func (w *runWriter) close(err error) (Run, error) {
 	return w.run, err
 }
 
-// segment is one partition of one run.
-type segment struct {
-	Run
-	start, end int64
-	// temporary marks a run that an earlier pass of this merge wrote.
-	temporary bool
-}
-
-func (r *Run) damaged(offset int64) error {
-	return fmt.Errorf("%w in %s at offset %d: check the disk, then run the job again", ErrDamaged, r.Name, offset)
-}
-
-func (r *Run) readAt(file File, buffer []byte, offset int64) error {
-	n, err := file.ReadAt(buffer, offset)
-	switch {
-	case n == len(buffer):
-		return nil
-	case errors.Is(err, io.EOF):
-		return r.damaged(offset + int64(n))
-	default:
-		return err
-	}
-}
-
-func (r Run) segment(store Store, partition int) (segment, error) {
-	file, err := store.Open(r.Name)
-	if err != nil {
-		return segment{}, err
-	}
-	defer file.Close()
-	var entry [indexEntry]byte
-	offset := r.Size - int64(r.Partitions-partition)*indexEntry
-	if err := r.readAt(file, entry[:], offset); err != nil {
-		return segment{}, err
-	}
-	if crc32.Checksum(entry[:16], castagnoli) != binary.LittleEndian.Uint32(entry[16:]) {
-		return segment{}, r.damaged(offset)
-	}
-	return segment{Run: r, start: int64(binary.LittleEndian.Uint64(entry[:])), end: int64(binary.LittleEndian.Uint64(entry[8:]))}, nil
-}
-
-// memory is the size of the buffer that reading the segment takes.
-func (s *segment) memory() int64 { return min(int64(s.MaxBlock), s.end-s.start) + blockHead + padding }
-
-// blockReader yields a segment's blocks, each checked.
-type blockReader struct {
-	segment
-	file   File
-	buffer []byte
-	// head is that of the block at start, once it has been read along with the block before.
-	head []byte
-}
-
-// next returns the records of the next block, followed by padding within their capacity; nil at the end.
-func (b *blockReader) next() ([]byte, error) {
-	if b.start >= b.end {
-		return nil, nil
-	}
-	if b.head == nil {
-		b.buffer = make([]byte, b.memory())
-		b.head = b.buffer[:blockHead]
-		if err := b.readAt(b.file, b.head, b.start); err != nil {
-			return nil, err
-		}
-	}
-	size, sum := int64(binary.LittleEndian.Uint32(b.head)), binary.LittleEndian.Uint32(b.head[4:])
-	if size == 0 || size+blockHead > min(int64(b.MaxBlock), b.end-b.start) {
-		return nil, b.damaged(b.start)
-	}
-	// Another block or the index always follows, so the next head can be read too.
-	if err := b.readAt(b.file, b.buffer[:size+blockHead], b.start+blockHead); err != nil {
-		return nil, err
-	}
-	if crc32.Checksum(b.buffer[:size], castagnoli) != sum {
-		return nil, b.damaged(b.start)
-	}
-	b.head = b.buffer[size : size+blockHead]
-	b.start += size + blockHead
-	return b.buffer[:size], nil
-}
-
-// Verify reads the whole run and checks every checksum.
-func (r Run) Verify(store Store) error {
-	whole := segment{Run: r}
-	for partition := range r.Partitions {
-		s, err := r.segment(store, partition)
-		if err != nil {
-			return err
-		}
-		whole.end = s.end
-	}
-	file, err := store.Open(r.Name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for blocks := (blockReader{segment: whole, file: file}); ; {
-		if block, err := blocks.next(); block == nil {
-			return err
-		}
-	}
-}

@@ -15,7 +15,8 @@ import (
 type Store interface {
 	// Create starts a run of at most size bytes.
 	Create(size int64) (name string, w Writer, err error)
-	Open(name string) (File, error)
+	// Open is told which bytes will be read. For remote runs it is called concurrently.
+	Open(name string, start, end int64) (File, error)
 	Remove(name string) error
 }
 

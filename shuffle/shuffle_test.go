@@ -94,6 +94,7 @@ func TestRandomShufflesEqualTheModel(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		store, order := newStore(), Order{GroupBy: r.IntN(3), Descending: [][]int{nil, {1}, {2}}[r.IntN(3)]}
 		config := SorterConfig{Store: store, Order: order, Partitions: 1 + r.IntN(5), Memory: 2 << 10 << r.IntN(12), Total: r.IntN(2) == 0}
+		config.Remote = seed%2 == 1
 		if config.Partitioned = !config.Total && r.IntN(2) == 0; r.IntN(2) == 0 {
 			config.Combiner = joiner{}
 		}

@@ -18,6 +18,8 @@ type SorterConfig struct {
 	Combiner Combiner
 	// Memory bounds the sorter's buffers, apart from a single record that is larger.
 	Memory int64
+	// Remote becomes Run.Remote.
+	Remote bool
 }
 
 // The memory past which a sorter gains nothing: a larger arena falls out of the caches

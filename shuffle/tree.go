@@ -53,11 +53,10 @@ func openTree(store Store, segments []segment) (*tree, error) {
 	t.prefix = segments[0].Prefix
 	for _, s := range segments {
 		t.prefix = t.prefix[:commonPrefix(t.prefix, s.Prefix)]
-		file, err := store.Open(s.Name)
-		if err != nil {
-			return t, err
-		}
-		t.sources = append(t.sources, source{blocks: blockReader{segment: s, file: file}})
+		t.sources = append(t.sources, source{blocks: blockReader{segment: s}})
+	}
+	if err := forEach(n, segments[n-1].Remote, func(i int) error { return t.sources[i].blocks.open(store) }); err != nil {
+		return t, err
 	}
 	winners := make([]node, 2*n)
 	for i := range segments {
@@ -78,7 +77,9 @@ func openTree(store Store, segments []segment) (*tree, error) {
 
 func (t *tree) close() {
 	for i := range t.sources {
-		_ = t.sources[i].blocks.file.Close()
+		if file := t.sources[i].blocks.file; file != nil {
+			_ = file.Close()
+		}
 	}
 	t.sources, t.winner = nil, drained
 }

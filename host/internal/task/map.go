@@ -42,6 +42,13 @@ func (s *Stage) Combines() bool {
 	return folds[s.Step.Combine] != shuffle.NoFold || s.Step.Combine == Guest
 }
 
+// DivideMemory shares a budget among tasks that run at once. They get up to five eighths to sort in,
+// an eighth is left for reading and writing, and the rest holds runs that would otherwise spill.
+func (s *Stage) DivideMemory(budget int64, tasks int) (each, held int64) {
+	each = min(budget/8*5/int64(tasks), shuffle.UsefulMemory(s.Combines())*int64(len(s.Outputs)))
+	return each, budget/8*7 - each*int64(tasks)
+}
+
 func (a *attempt) mapSplits() error {
 	step := &a.Stage.Step
 	if *step.Reducers == 0 {
@@ -57,6 +64,10 @@ func (a *attempt) mapSplits() error {
 		Hash: hashes[a.Stage.KeyClass], Total: step.Partition == "total", Cuts: a.Stage.Cuts, Partitioned: step.Partition == Guest,
 		Fold: folds[step.Combine], Memory: a.memoryShare(),
 	}
+	bundle := &bundle{runStore: &runStore{attempt: a}}
+	if a.Stage.Remote {
+		settings.Store, settings.Remote = bundle, true
+	}
 	combiner := &combiner{attempt: a}
 	defer combiner.stop()
 	if step.Combine == Guest {
@@ -68,6 +79,9 @@ func (a *attempt) mapSplits() error {
 		return err
 	}
 	runs, stats, err := sorter.Finish()
+	if err == nil {
+		err = bundle.finish(runs)
+	}
 	if err != nil {
 		return err
 	}

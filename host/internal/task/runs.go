@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mrhost/mrhost/host/internal/storage"
 	"github.com/mrhost/mrhost/shuffle"
@@ -47,20 +48,23 @@ func (w runWriter) Commit(records int64) error {
 	return w.Writer.Commit()
 }
 
-// keptOpen bounds the runs that this process holds open. Others are opened for each read,
-// so the limit on file descriptors never limits a merge.
+// keptOpen bounds the local runs that this process holds open. Others are opened for each read,
+// so the limit on file descriptors never limits a merge. A URL stays open, which saves a request for each block.
 var keptOpen = make(chan struct{}, 96)
 
-func (s *runStore) Open(name string) (shuffle.File, error) {
+func (s *runStore) Open(name string, start, end int64) (_ shuffle.File, err error) {
 	run := &runFile{runStore: s, name: name}
-	select {
-	case keptOpen <- struct{}{}:
-		var err error
-		if run.file, err = s.env.Store.Open(s.ctx, name); err != nil {
-			<-keptOpen
-			return nil, err
+	if !storage.IsURL(name) {
+		select {
+		case keptOpen <- struct{}{}:
+			run.counted = true
+		default:
+			return run, nil
 		}
-	default:
+	}
+	if run.file, err = storage.OpenRange(s.ctx, s.env.Store, name, start, end); err != nil {
+		_ = run.Close()
+		return nil, err
 	}
 	return run, nil
 }
@@ -69,6 +73,8 @@ type runFile struct {
 	*runStore
 	name string
 	file storage.File
+	// counted says that the file has a place in keptOpen.
+	counted bool
 }
 
 func (r *runFile) ReadAt(p []byte, offset int64) (n int, err error) {
@@ -89,18 +95,36 @@ func (r *runFile) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (r *runFile) Close() error {
+	if r.counted {
+		defer func() { <-keptOpen }()
+	}
 	if r.file == nil {
 		return nil
 	}
-	defer func() { <-keptOpen }()
 	return r.file.Close()
+}
+
+// Files gives the path of each file of the result.
+func (r *Result) Files() (paths []string) {
+	for _, run := range r.Runs {
+		paths = append(paths, run.Name)
+	}
+	for _, part := range slices.Concat(r.Parts, r.Rejects) {
+		paths = append(paths, part.Path)
+	}
+	return slices.Compact(paths)
 }
 
 // Intact reports whether the files of a result that an earlier process left can still be used.
 func (r *Result) Intact(ctx context.Context, store storage.Store) bool {
 	runs := &runStore{attempt: &attempt{ctx: ctx, env: Env{Store: store}}}
 	for _, run := range r.Runs {
-		if run.Verify(runs) != nil {
+		// To verify remote runs would draw a whole shuffle through one machine. Their readers check them.
+		if run.Remote {
+			if info, err := store.Stat(ctx, run.Name); err != nil || info.Size < run.Offset+run.Size {
+				return false
+			}
+		} else if run.Verify(runs) != nil {
 			return false
 		}
 	}

@@ -51,6 +51,8 @@ type Stage struct {
 	Outputs map[string]config.Output
 	// Scratch and Staging are the folders in which tasks create runs and parts.
 	Scratch, Staging string
+	// Remote says that other machines will read the runs, so each map leaves one compressed file.
+	Remote bool
 }
 
 // Spec is one task.
