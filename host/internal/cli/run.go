@@ -11,8 +11,9 @@ func init() { register(newRunCommand) }
 
 type runFlags struct {
 	jobFlags
-	options     host.Options
-	json, quiet bool
+	cluster clusterRunFlags
+	options host.Options
+	reportFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -22,16 +23,17 @@ func newRunCommand() *cobra.Command {
 		Short: "Run a job",
 		Example: `  mrhost run config.yaml
   mrhost run config.yaml --input 'logs/*.gz' --output counts --set reducers=8
-  mrhost run config.yaml --limit 10`,
+  mrhost run config.yaml --limit 10
+  mrhost run config.yaml --cluster temporal:7233 --scratch s3://bucket/scratch`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
-	f.addTo(cmd)
+	f.jobFlags.addTo(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.options.Overwrite, "overwrite", false, "replace an earlier job's output once this one has succeeded")
 	flags.BoolVar(&f.options.Resume, "resume", false, "reuse the tasks and steps that a killed or failed run finished")
 	flags.IntVar(&f.options.Limit, "limit", 0, "try the job on the first `N` records of each input, and print the results")
-	flags.BoolVar(&f.json, "json", false, "print the final report as JSON on stdout")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress and no report on stderr")
+	f.reportFlags.addTo(cmd)
+	f.cluster.addTo(cmd)
 	return cmd
 }
 
@@ -55,10 +57,32 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if options.Compiler, err = compiler(); err != nil {
 		return err
 	}
-	result, err := host.Run(cmd.Context(), job, options)
+	if err := f.cluster.apply(cmd, &job); err != nil {
+		return err
+	}
+	var result *host.Report
+	// A trial reads little and writes nothing, so it stays on this machine.
+	if f.cluster.Address == "" || trial {
+		result, err = host.Run(cmd.Context(), job, options)
+	} else {
+		result, err = f.cluster.run(cmd, job, options, f.quiet)
+	}
 	monitor.close()
+	return f.show(cmd, result, err)
+}
+
+// reportFlags say how a job is shown.
+type reportFlags struct{ json, quiet bool }
+
+func (f *reportFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the final report as JSON on stdout")
+	cmd.Flags().BoolVarP(&f.quiet, "quiet", "q", false, "print no progress and no report on stderr")
+}
+
+// show prints the report of a job, unless it failed or is still running.
+func (f *reportFlags) show(cmd *cobra.Command, result *host.Report, err error) error {
 	switch {
-	case err != nil:
+	case err != nil || result == nil:
 		return err
 	case f.json:
 		return writeJSON(cmd.OutOrStdout(), result)

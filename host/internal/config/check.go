@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	maxReducers    = 100_000
-	maxWorkers     = 4096
+	maxReducers = 100_000
+	// MaxWorkers is the most tasks of one job that run at once.
+	MaxWorkers     = 4096
 	minMemory      = 256 << 10
 	minGuestMemory = 64 << 10
 	maxGuestMemory = 4<<30 - 1
@@ -71,7 +72,7 @@ func (c *checker) settings(at string, j Job) {
 		c.require(1 <= field && field <= maxKeyFields, at+"descending", "key fields are numbered from 1 to %d", maxKeyFields)
 		c.require(!slices.Contains(j.Descending[:i], field), at+"descending", "lists field %d twice", field)
 	}
-	c.require(within(int64(j.Workers), 1, maxWorkers), at+"workers", "must be from 1 to %d", maxWorkers)
+	c.require(within(int64(j.Workers), 1, MaxWorkers), at+"workers", "must be from 1 to %d", MaxWorkers)
 	c.require(within(int64(j.Memory), minMemory, math.MaxInt64), at+"memory", "must be at least 256KiB")
 	c.require(within(int64(j.MergeWidth), 2, math.MaxInt64), at+"merge_width", "must be at least 2, or 0 to let memory decide")
 

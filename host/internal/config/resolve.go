@@ -24,8 +24,8 @@ const (
 	maxEntries = 10_000
 )
 
-// defaultMemory is a quarter of the machine or, if that is smaller, of the cgroup.
-var defaultMemory = sync.OnceValue(func() Size {
+// DefaultMemory is a quarter of the machine or, if that is smaller, of the cgroup.
+var DefaultMemory = sync.OnceValue(func() Size {
 	total, _ := memlimit.FromSystem()
 	if limit, err := memlimit.FromCgroup(); err == nil {
 		total = min(total, limit)
@@ -48,7 +48,7 @@ func (j Job) Resolve() (Job, error) {
 	j.Name = cmp.Or(j.Name, "job")
 	j.Workers = cmp.Or(j.Workers, runtime.GOMAXPROCS(0))
 	if j.Memory == 0 {
-		j.Memory = defaultMemory()
+		j.Memory = DefaultMemory()
 	}
 	j.Limits = merge(j.Limits, Limits{
 		GuestMemory: 512 << 20, Timeout: 10 * time.Minute, RecordSize: formats.DefaultMaxRecord, Burst: 16 << 30, Counters: 1000,

@@ -2,18 +2,19 @@ package runner
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
 	"sync"
+
+	"github.com/mrhost/mrhost/host/internal/appendlog"
+	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
 // journalVersion goes into every fingerprint. Raise it when a task's files or results change in form or meaning.
-const journalVersion = 1
+const journalVersion = 2
 
 // fingerprint names a piece of work by all that its result depends on. Dependencies must hold no pointers.
 func fingerprint(dependencies ...any) string {
@@ -26,28 +27,30 @@ func fingerprint(dependencies ...any) string {
 // It is not synced, since losing its end only loses time, and a result's files are checked before they are reused.
 // A nil journal remembers nothing.
 type journal struct {
-	file    *os.File
+	log     *appendlog.Log
 	earlier map[string][]byte
 	mu      sync.Mutex
 	// tasks and steps say whether this run has added any.
 	tasks, steps bool
 }
 
-func openJournal(folder string) (*journal, error) {
-	file, err := os.OpenFile(filepath.Join(folder, "journal"), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+func openJournal(ctx context.Context, store storage.Store, scratch string) (*journal, error) {
+	folder := storage.Join(scratch, "journal")
+	log, err := appendlog.Open(ctx, store, folder)
 	if err != nil {
 		return nil, err
 	}
-	j := &journal{file: file, earlier: map[string][]byte{}}
-	lines, err := io.ReadAll(file)
-	for line := range bytes.Lines(lines) {
-		if id, result, ok := bytes.Cut(line, []byte(" ")); ok && json.Valid(result) {
-			j.earlier[string(id)] = result
+	files, err := appendlog.Read(ctx, store, folder, 0, log.Files())
+	if err != nil {
+		return nil, err
+	}
+	j := &journal{log: log, earlier: map[string][]byte{}}
+	for _, lines := range files {
+		for line := range bytes.Lines(lines) {
+			if id, result, ok := bytes.Cut(line, []byte(" ")); ok && json.Valid(result) {
+				j.earlier[string(id)] = result
+			}
 		}
-	}
-	if err != nil {
-		j.close()
-		return nil, err
 	}
 	return j, nil
 }
@@ -70,9 +73,11 @@ func (j *journal) note(id string, result any) error {
 	defer j.mu.Unlock()
 	_, isStep := result.(*outcome)
 	j.steps, j.tasks = j.steps || isStep, j.tasks || !isStep
-	// The leading line end closes a line that a killed run left open.
-	_, err = fmt.Fprintf(j.file, "\n%s %s", id, line)
-	return err
+	// A step is noted at once, as what it read is about to be removed.
+	if j.log.Append(fmt.Appendf(nil, "%s %s\n", id, line)); isStep {
+		return j.log.Flush()
+	}
+	return nil
 }
 
 // worthKeeping reports whether a failed run leaves anything to resume from. A user who
@@ -81,4 +86,9 @@ func (j *journal) worthKeeping(interrupted bool) bool {
 	return j.steps || len(j.earlier) > 0 || j.tasks && !interrupted
 }
 
-func (j *journal) close() { _ = j.file.Close() }
+func (j *journal) close(keep bool) {
+	if keep {
+		_ = j.log.Flush()
+	}
+	j.log.Close()
+}

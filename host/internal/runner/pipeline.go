@@ -130,9 +130,11 @@ func (r *run) materialize(ctx context.Context, current *round) (err error) {
 // discard removes the records of a round that its successor has replaced.
 func (r *run) discard(ctx context.Context, old *round) {
 	old.present = false
-	for _, part := range old.Parts {
-		_ = r.Store.Remove(ctx, part.Path)
+	paths := make([]string, len(old.Parts))
+	for i, part := range old.Parts {
+		paths[i] = part.Path
 	}
+	r.removeEach(ctx, r.Store.Remove, paths)
 }
 
 // repeats reports whether another round must follow this one.

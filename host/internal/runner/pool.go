@@ -10,7 +10,6 @@ import (
 	"github.com/mrhost/mrhost/host/internal/report"
 	"github.com/mrhost/mrhost/host/internal/storage"
 	"github.com/mrhost/mrhost/host/internal/task"
-	"github.com/mrhost/mrhost/shuffle"
 )
 
 // pool runs the tasks of one round within the step's workers and memory.
@@ -35,13 +34,15 @@ const (
 	fewWorkers   = 4
 )
 
-// newPool divides the memory budget. Tasks get up to five eighths to sort in, an eighth is left
-// for reading and writing, and the rest holds runs that would otherwise spill.
 func (r *run) newPool(c *round, stage *task.Stage) *pool {
 	budget := int64(stage.Step.Memory)
 	p := &pool{run: r, round: c, stage: stage, workers: int(min(int64(stage.Step.Workers), max(budget/workerMemory, fewWorkers)))}
-	p.memory = min(budget/8*5/int64(p.workers), shuffle.UsefulMemory(stage.Combines())*int64(len(stage.Outputs)))
-	p.runs = storage.NewMemory(r.Store, budget/8*7-p.memory*int64(p.workers))
+	if stage.Remote = r.Cluster != nil; stage.Remote {
+		p.workers = stage.Step.Workers
+	}
+	var held int64
+	p.memory, held = stage.DivideMemory(budget, p.workers)
+	p.runs = storage.NewMemory(r.Store, held)
 	p.env = task.Env{
 		Store: p.runs, Module: r.modules.get, Slots: r.Slots, Log: r.monitor.log,
 		Progress: func(bytes int64) { r.monitor.advance(bytes, 0) },
@@ -59,27 +60,42 @@ func (p *pool) runPhase(ctx context.Context, specs []task.Spec) ([]task.Result, 
 	sizes, total := inputSizes(specs)
 	p.monitor.enter(report.Progress{Step: p.round.step.Name, Round: p.round.number, Phase: string(specs[0].Kind), Total: total, Tasks: len(specs)})
 
-	results := make([]task.Result, len(specs))
-	group, tasksCtx := errgroup.WithContext(ctx)
-	group.SetLimit(p.workers)
-	for i, spec := range specs {
-		if tasksCtx.Err() != nil {
-			break
-		}
+	for i := range specs {
+		spec := &specs[i]
 		// A task that is more than one worker's share of the phase gets the cores that the others will leave idle.
 		spec.Stage, spec.Memory, spec.Cores = p.stage, p.memory, 1
 		if spec.Kind != task.Sample && total > 0 {
 			spec.Cores = min(max(int(float64(p.workers)*float64(sizes[i])/float64(total)+0.75), 1), p.workers)
 		}
-		group.Go(func() (err error) {
-			results[i], err = p.runTask(tasksCtx, spec)
-			return err
-		})
 	}
-	if err := group.Wait(); err != nil {
+	results, run := make([]task.Result, len(specs)), p.runHere
+	if p.Cluster != nil {
+		run = p.runOnCluster
+	}
+	if err := run(ctx, specs, results); err != nil {
 		return nil, err
 	}
 	return results, ctx.Err()
+}
+
+func (p *pool) runHere(ctx context.Context, specs []task.Spec, results []task.Result) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(p.workers)
+	for i, spec := range specs {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() (err error) {
+			recalled := p.recall(ctx, spec, &results[i])
+			if !recalled {
+				if results[i], err = task.Run(ctx, p.env, spec); err != nil {
+					return err
+				}
+			}
+			return p.finish(spec, results[i], recalled)
+		})
+	}
+	return group.Wait()
 }
 
 // inputSizes gives the bytes that each task reads. Partitions are taken to be equal.
@@ -95,28 +111,31 @@ func inputSizes(specs []task.Spec) (sizes []int64, total int64) {
 	return sizes, total
 }
 
-// runTask runs a task, unless an earlier run left its result.
-func (p *pool) runTask(ctx context.Context, spec task.Spec) (result task.Result, err error) {
-	id := fingerprint(p.round.id, spec.Kind, spec.Index, len(spec.Splits), spec.Part.Path)
-	if !p.journal.recall(id, &result) || !result.Intact(ctx, p.Store) {
-		if result, err = task.Run(ctx, p.env, spec); err != nil {
-			return result, err
-		}
-		if !result.InMemory && spec.Kind != task.Sample {
-			if err := p.journal.note(id, result); err != nil {
-				return result, err
-			}
+func (p *pool) taskID(spec task.Spec) string {
+	return fingerprint(p.round.id, spec.Kind, spec.Index, len(spec.Splits), spec.Part.Path)
+}
+
+// recall fills result if an earlier run finished the task, and its files can still be used.
+func (p *pool) recall(ctx context.Context, spec task.Spec, result *task.Result) bool {
+	return p.journal.recall(p.taskID(spec), result) && result.Intact(ctx, p.Store)
+}
+
+// finish takes note of a task's result.
+func (p *pool) finish(spec task.Spec, result task.Result, recalled bool) error {
+	if !recalled && !result.InMemory && spec.Kind != task.Sample {
+		if err := p.journal.note(p.taskID(spec), result); err != nil {
+			return err
 		}
 	}
 	p.monitor.advance(0, 1)
 	if spec.Kind == task.Sample {
-		return result, nil
+		return nil
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.totals.Add(result.Totals)
 	if err := withinLimits(p.totals, p.stage.Step.Limits); err != nil {
-		return result, fmt.Errorf("after task %s: %w", spec.Name(), err)
+		return fmt.Errorf("after task %s: %w", spec.Name(), err)
 	}
-	return result, nil
+	return nil
 }

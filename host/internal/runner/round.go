@@ -57,9 +57,11 @@ func (r *run) execute(ctx context.Context, c *round) (done outcome, err error) {
 	if err != nil {
 		return done, err
 	}
-	for _, run := range runs {
-		_ = p.env.Store.Remove(ctx, run.Name)
+	names := make([]string, len(runs))
+	for i, run := range runs {
+		names[i] = run.Name
 	}
+	r.removeEach(ctx, p.runs.Remove, names)
 
 	for _, result := range append(results, reduced...) {
 		done.Parts, done.Rejects = append(done.Parts, result.Parts...), append(done.Rejects, result.Rejects...)

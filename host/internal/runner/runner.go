@@ -1,4 +1,4 @@
-// Package runner plans a job, runs its tasks on this machine and publishes its output.
+// Package runner plans a job, runs its tasks, on this machine or a cluster, and publishes its output.
 package runner
 
 import (
@@ -38,10 +38,15 @@ type Options struct {
 type Machine struct {
 	Store storage.Store
 	Slots task.Slots
+	// Cluster, if set, runs the tasks.
+	Cluster Cluster
 }
 
 // ErrSuspended, as the cause of a cancellation, keeps what Options.Resume can use.
 var ErrSuspended = errors.New("the job was suspended")
+
+// ErrNoOutput refuses a job that does not say where to write.
+var ErrNoOutput = configError("output.path", "is missing; add output: {path: FOLDER}, or pass --output")
 
 // run is one call of Run or Plan.
 type run struct {
@@ -118,11 +123,18 @@ func Run(ctx context.Context, job config.Job, options Options, machine Machine) 
 
 func (r *run) runAndPublish(ctx context.Context) (err error) {
 	if r.job.Output.Path == "" {
-		return &config.Error{Key: "output.path", Err: errors.New("is missing; add output: {path: FOLDER}, or pass --output")}
+		return ErrNoOutput
 	}
 	defer func() {
 		interrupted := ctx.Err() != nil && !errors.Is(context.Cause(ctx), ErrSuspended)
 		keep := err != nil && r.journal != nil && r.journal.worthKeeping(interrupted)
+		lost := r.lead(ctx) != nil
+		if r.journal != nil {
+			r.journal.close(keep && !lost)
+		}
+		if lost {
+			return
+		}
 		if keep {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("finished work is kept in %s; pass --resume to use it, or run without to clear it",
 				r.final().workspace.Hidden())})
@@ -131,14 +143,16 @@ func (r *run) runAndPublish(ctx context.Context) (err error) {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("could not clean up: %v", closeErr)})
 		}
 	}()
+	if err := r.lead(ctx); err != nil {
+		return err
+	}
 	if err := r.openWorkspaces(); err != nil {
 		return err
 	}
 	scratch := r.final().workspace.Scratch
-	if r.journal, err = openJournal(scratch); err != nil {
+	if r.journal, err = openJournal(ctx, r.Store, scratch); err != nil {
 		return err
 	}
-	defer r.journal.close()
 	if err := r.runSteps(ctx, scratch); err != nil {
 		return err
 	}

@@ -40,16 +40,20 @@ type step struct {
 func (r *run) plan(ctx context.Context) error {
 	for _, settings := range r.job.Steps {
 		s := &step{Job: settings}
-		err := r.planStep(ctx, s)
-		if err != nil && len(r.job.Steps) > 1 {
-			err = fmt.Errorf("step %s: %w", s.Name, err)
-		}
-		if err != nil {
-			return err
+		if err := r.planStep(ctx, s); err != nil {
+			return InStep(r.job, settings, err)
 		}
 		r.steps = append(r.steps, s)
 	}
 	return r.checkStepInputs()
+}
+
+// InStep names the step of a resolved job in which err arose, if there are several.
+func InStep(job, step config.Job, err error) error {
+	if len(job.Steps) > 1 {
+		return fmt.Errorf("step %s: %w", step.Name, err)
+	}
+	return err
 }
 
 func (r *run) planStep(ctx context.Context, s *step) (err error) {
@@ -67,7 +71,11 @@ func (r *run) planStep(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	if s.Module != "" {
-		module, err := r.modules.load(ctx, s.Job)
+		settings := s.Job
+		if r.Cluster != nil {
+			settings.Module = r.Cluster.Module(s.Module)
+		}
+		module, err := r.modules.load(ctx, settings)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host/internal/cluster"
+	"github.com/mrhost/mrhost/host/internal/config"
+)
+
+const workerChildCommand = "worker-child"
+
+func init() {
+	register(newWorkerCommand)
+	register(newWorkerChildCommand)
+}
+
+type workerFlags struct {
+	clusterFlags
+	worker         cluster.Worker
+	memory         string
+	trial, verbose bool
+}
+
+func newWorkerCommand() *cobra.Command {
+	var f workerFlags
+	cmd := &cobra.Command{
+		Use:   "worker --cluster HOST:PORT",
+		Short: "Run tasks for a cluster",
+		Example: `  mrhost worker --cluster temporal:7233
+  mrhost worker --cluster 127.0.0.1:7233 --trial`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	f.addTo(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.worker.Slots, "slots", runtime.GOMAXPROCS(0), "run this many tasks at once")
+	flags.IntVar(&f.worker.Jobs, "jobs", 16, "drive this many jobs at once; some worker must drive at least one")
+	flags.StringVar(&f.memory, "memory", "", "the `SIZE` of all tasks' buffers together (default a quarter of the machine or cgroup)")
+	flags.DurationVar(&f.worker.Grace, "grace", 25*time.Second, "on SIGTERM or SIGINT, give running tasks this long to finish")
+	flags.BoolVar(&f.trial, "trial", false, "also run Temporal's development server at the --cluster address")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "log each task")
+	_ = cmd.MarkFlagRequired("cluster")
+	return cmd
+}
+
+func (f *workerFlags) run(cmd *cobra.Command) (err error) {
+	w := f.worker
+	w.Connection, w.Memory = f.Connection, int64(config.DefaultMemory())
+	if w.Slots < 1 || w.Jobs < 0 || w.Grace < 0 {
+		return config.Errorf("--slots must be at least 1, and --jobs and --grace cannot be negative")
+	}
+	if f.memory != "" {
+		bytes, err := humanize.ParseBytes(f.memory)
+		if w.Memory = int64(bytes); err != nil || w.Memory>>20 < int64(w.Slots) {
+			return config.Errorf("--memory takes a size with its unit, such as 8GiB, and at least 1MiB for each slot")
+		}
+	}
+	if w.Compiler, err = compiler(); err != nil {
+		return err
+	}
+	w.Child = []string{w.Compiler[0], workerChildCommand}
+	level := slog.LevelInfo
+	if f.verbose {
+		level = slog.LevelDebug
+	}
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+	if f.trial {
+		return runTrial(cmd, w, log)
+	}
+	return w.Run(cmd.Context(), log)
+}
+
+// runTrial runs a server and a worker until either ends.
+func runTrial(cmd *cobra.Command, w cluster.Worker, log *slog.Logger) error {
+	serving, stopServer := context.WithCancel(context.Background())
+	defer stopServer()
+	server, err := cluster.TrialServer(serving, w.Address, cmd.ErrOrStderr(), "--namespace", w.Namespace)
+	if err == nil {
+		err = server.Start()
+	}
+	if err != nil {
+		return err
+	}
+	working, stopWorker := context.WithCancel(cmd.Context())
+	exit := make(chan error)
+	go func() {
+		err := server.Wait()
+		stopWorker()
+		exit <- err
+	}()
+	err = w.Run(working, log)
+	failed := working.Err() != nil && cmd.Context().Err() == nil
+	stopServer()
+	if exited := <-exit; failed {
+		return errors.Join(fmt.Errorf("the trial's Temporal server has stopped; is %s in use?", w.Address), exited)
+	}
+	return err
+}
+
+func newWorkerChildCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    workerChildCommand,
+		Short:  "Do one tenant's work, as a child of a worker",
+		Hidden: true,
+		RunE: func(*cobra.Command, []string) error {
+			// A signal to the whole process group must let the worker drain.
+			signal.Ignore(os.Interrupt, syscall.SIGTERM)
+			return cluster.Serve(os.Stdin, os.Stdout)
+		},
+	}
+}

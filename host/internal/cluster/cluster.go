@@ -1,0 +1,134 @@
+// Package cluster runs jobs on many machines. Temporal dispatches, retries and remembers; a shared store holds all data.
+//
+// A client uploads a request and starts a job workflow. That workflow's one activity, the driver,
+// is runner.Run with this package as its runner.Cluster: for each phase it stores the specs and starts
+// batch workflows, whose activities are task.Run. A driver that dies is started again, resumes from
+// its journal, and finds its batches by their names. Workers do all of this in child processes,
+// each of which serves one tenant. Temporal is given only names of files and counts.
+package cluster
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc/codes"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+)
+
+// Connection says how to reach a cluster.
+type Connection struct {
+	// Address is Temporal's HOST:PORT. Queue tells apart clusters that share a Namespace.
+	Address, Namespace, Queue string
+	// TLS is implied by APIKey and by the other fields below. CA, Cert and Key name PEM files.
+	TLS                       bool
+	CA, Cert, Key, ServerName string
+	APIKey                    string
+}
+
+// driverQueue is apart from the tasks' queue, so that drivers never hold the slots that their tasks wait for.
+func driverQueue(queue string) string { return queue + "-drivers" }
+
+// dialTime is how long a server that is starting is waited for.
+const dialTime = 10 * time.Second
+
+func (c Connection) dial(ctx context.Context, logs slog.Handler) (client.Client, error) {
+	options := client.Options{HostPort: c.Address, Namespace: c.Namespace, Logger: log.NewStructuredLogger(slog.New(logs))}
+	var err error
+	if options.ConnectionOptions.TLS, err = c.tlsConfig(); err != nil {
+		return nil, config.Errorf("%w", err)
+	}
+	if c.APIKey != "" {
+		options.Credentials = client.NewAPIKeyStaticCredentials(c.APIKey)
+	}
+	ctx, cancel := context.WithTimeout(ctx, dialTime)
+	defer cancel()
+	var temporal client.Client
+	err = persist(ctx, func() (err error) {
+		temporal, err = client.DialContext(context.WithoutCancel(ctx), options)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot use Temporal at %s: %w; check --cluster, the --cluster-tls flags and TEMPORAL_API_KEY", c.Address, err)
+	}
+	return temporal, nil
+}
+
+func (c Connection) tlsConfig() (*tls.Config, error) {
+	if !c.TLS && c.CA+c.Cert+c.Key+c.ServerName+c.APIKey == "" {
+		return nil, nil
+	}
+	settings := &tls.Config{ServerName: c.ServerName}
+	if c.CA != "" {
+		certificates, err := os.ReadFile(c.CA)
+		if err != nil {
+			return nil, fmt.Errorf("--cluster-tls-ca: %w", err)
+		}
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("--cluster-tls-ca: %s holds no PEM certificate", c.CA)
+		}
+	}
+	if c.Cert != "" || c.Key != "" {
+		pair, err := tls.LoadX509KeyPair(c.Cert, c.Key)
+		if err != nil {
+			return nil, fmt.Errorf("--cluster-tls-cert and --cluster-tls-key: %w", err)
+		}
+		settings.Certificates = []tls.Certificate{pair}
+	}
+	return settings, nil
+}
+
+// persist repeats a call to Temporal for as long as the server is away or busy, and ctx lasts.
+func persist(ctx context.Context, call func() error) error {
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+		err := call()
+		if !passing(err) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(pause):
+		}
+	}
+}
+
+func passing(err error) bool {
+	refusal, ok := errors.AsType[serviceerror.ServiceError](err)
+	if !ok {
+		return errors.Is(err, context.DeadlineExceeded)
+	}
+	code := refusal.Status().Code()
+	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.ResourceExhausted || code == codes.Canceled
+}
+
+// is reports whether err is or wraps an E.
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// every calls f at each interval. No call is under way once stop has returned.
+func every(interval time.Duration, f func()) (stop func()) {
+	ticker, stopping := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-ticker.C:
+				f()
+			case <-stopping:
+				return
+			}
+		}
+	}()
+	return func() { stopping <- struct{}{} }
+}

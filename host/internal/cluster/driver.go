@@ -1,0 +1,150 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/mrhost/mrhost/host/internal/appendlog"
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/runner"
+)
+
+// driveOrder is one attempt at driving a job.
+type driveOrder struct {
+	Ticket ticket
+	// ID is the job's, and Token names this attempt to Temporal.
+	ID      string
+	Token   []byte
+	Attempt int
+	// Status is the last that an earlier attempt sent.
+	Status status
+}
+
+// driver is the runner.Cluster of one attempt.
+type driver struct {
+	driveOrder
+	*request
+	temporal client.Client
+	events   *appendlog.Log
+	// mu guards Status.
+	mu sync.Mutex
+}
+
+// drive runs a job, or the rest of it, and saves its outcome.
+func (s *server) drive(ctx context.Context, o driveOrder) reply {
+	var err error
+	if s.temporal == nil {
+		if s.temporal, err = s.dial(ctx, slog.DiscardHandler); err != nil {
+			return reply{Error: err.Error(), Passing: true}
+		}
+	}
+	d := &driver{driveOrder: o, temporal: s.temporal}
+	job, ending := o.Ticket.Folder, context.WithoutCancel(ctx)
+	var ended *outcome
+	if o.Attempt > 1 {
+		ended, _ = load[outcome](ctx, job.outcome())
+	}
+	if ended == nil {
+		if err := d.open(ctx, s.Slots); err != nil {
+			return refusal(err)
+		}
+		defer d.events.Close()
+		s.whileReporting(d.status, func() { ended = d.run(ctx, s.Compiler) })
+		if err := d.Lead(ending); err != nil {
+			return reply{Error: err.Error(), Passing: true}
+		}
+		if err := errors.Join(d.events.Flush(), save(ending, job.outcome(), ended)); err != nil {
+			return refusal(err)
+		}
+	}
+	if ended.Failure != nil {
+		return reply{Error: "the job failed; its client shows why"}
+	}
+	// What cannot be removed now is left for a later job's sweep.
+	_ = tidy(ending, d.temporal, job, o.Attempt > 1)
+	sweep(ending, d.temporal, job)
+	return reply{}
+}
+
+func (d *driver) open(ctx context.Context, ownSlots int) (err error) {
+	job := d.Ticket.Folder
+	if d.request, err = load[request](ctx, job.request()); err != nil {
+		return unseen(job.request(), err)
+	}
+	// Maps are grouped by the number of slots, so a later attempt keeps it, and finds the same tasks.
+	if d.Status.Slots == 0 {
+		d.Status.Slots = min(max(countSlots(ctx, d.temporal, d.Ticket.Queue), ownSlots), config.MaxWorkers)
+	}
+	d.events, err = appendlog.Open(ctx, store, job.events())
+	return err
+}
+
+func (d *driver) run(ctx context.Context, compiler []string) *outcome {
+	if d.Attempt > 1 {
+		d.note(event{Log: &report.Log{Message: "the worker that drove the job has gone; another carries on"}})
+	}
+	if err := d.checkWitnesses(ctx); err != nil {
+		return &outcome{Failure: newFailure(err)}
+	}
+	job := d.request.Job
+	job.Workers = cmp.Or(job.Workers, d.Status.Slots)
+	result, err := runner.Run(ctx, job, runner.Options{
+		Overwrite: d.Overwrite, Resume: d.Resume || d.Attempt > 1, Compiler: compiler,
+		Progress: d.progress, Log: func(entry report.Log) { d.note(event{Log: &entry}) },
+	}, runner.Machine{Store: store, Cluster: d})
+	if err == nil {
+		result.Phases = slices.Insert(result.Phases, 0, report.Phase{Name: "submit", Elapsed: d.Submitting})
+		result.Elapsed += d.Submitting
+	}
+	return &outcome{result, newFailure(err)}
+}
+
+func samePhase(a, b report.Progress) bool {
+	return a.Step == b.Step && a.Round == b.Round && a.Phase == b.Phase
+}
+
+// progress keeps the start and the end of each phase as events. What lies between goes out with heartbeats.
+func (d *driver) progress(now report.Progress) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if before := d.Status.Progress; !samePhase(before, now) || now != before && now.TasksDone == now.Tasks {
+		d.note(event{Progress: &now})
+	}
+	d.Status.Progress = now
+}
+
+func (d *driver) note(e event) {
+	if entry, err := msgpack.Marshal(e); err == nil {
+		d.events.Append(entry)
+	}
+}
+
+func (d *driver) status() status {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.Status.Events = d.events.Files()
+	return d.Status
+}
+
+// Module implements runner.Cluster.
+func (d *driver) Module(path string) string { return d.Ticket.Folder.module(d.Modules[path]) }
+
+// Lead implements runner.Cluster. Temporal takes a heartbeat only from the latest attempt,
+// and then starts no other before the job's patience has run out.
+func (d *driver) Lead(ctx context.Context) error {
+	err := persist(ctx, func() error { return d.temporal.RecordActivityHeartbeat(ctx, d.Token, d.status()) })
+	if err == nil || temporal.IsCanceledError(err) {
+		return nil
+	}
+	return fmt.Errorf("another worker has taken the job over: %w", err)
+}

@@ -1,0 +1,172 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/task"
+	"github.com/mrhost/mrhost/shuffle"
+)
+
+// store reaches the jobs' folders.
+var store = storage.Default()
+
+// folder is a job's own folder in the scratch store:
+//
+//	work/request          what to run
+//	work/module-HASH      each module
+//	work/BATCH/specs-*    the tasks of a batch
+//	work/BATCH/TASK-*     what each attempt at a task left
+//	events/               logs and changes of phase
+//	outcome               the report or the failure
+//
+// Work goes when the job ends, and the rest once a client has seen it.
+type folder string
+
+func (f folder) path(names ...string) string { return storage.Join(string(f), names...) }
+func (f folder) work(names ...string) string { return storage.Join(f.path("work"), names...) }
+func (f folder) request() string             { return f.work("request") }
+func (f folder) module(hash string) string   { return f.work("module-" + hash) }
+func (f folder) events() string              { return f.path("events") }
+func (f folder) outcome() string             { return f.path("outcome") }
+
+// request is a job as its client submitted it.
+type request struct {
+	Job               config.Job
+	Overwrite, Resume bool
+	shared
+	// Markers are the witnesses that the client made, which go when the job ends.
+	Markers []string
+	// Submitting is how long the client took to build and upload.
+	Submitting time.Duration
+}
+
+// shared is what a job's driver and its tasks all need.
+type shared struct {
+	// Modules gives the hash of each module that the job names.
+	Modules map[string]string
+	// Witnesses are local files that prove that a worker sees the folders that the client saw.
+	Witnesses []storage.Info
+}
+
+// batch is up to batchSize tasks of one phase. Its specs leave out what they have in common.
+type batch struct {
+	shared
+	Stage *task.Stage
+	Runs  []shuffle.Run
+	Specs []task.Spec
+}
+
+// attempt is what one attempt at a task leaves.
+type attempt struct {
+	Result  task.Result
+	Failure *failure
+	Logs    []report.Log
+	// Read is the task's whole progress.
+	Read int64
+}
+
+// event is one entry of a job's events, with one field set.
+type event struct {
+	Progress *report.Progress
+	Log      *report.Log
+}
+
+// outcome is how a job ended.
+type outcome struct {
+	Report  *report.Report
+	Failure *failure
+}
+
+// failure carries an error's text and exit status between processes.
+type failure struct {
+	Message string
+	// Config marks a config.Error, and Cancelled stands for ErrCancelled.
+	Config, Cancelled bool
+}
+
+func newFailure(err error) *failure {
+	if err == nil {
+		return nil
+	}
+	return &failure{err.Error(), config.IsError(err), errors.Is(err, ErrCancelled)}
+}
+
+func (f *failure) err() error {
+	switch {
+	case f == nil:
+		return nil
+	case f.Cancelled:
+		return ErrCancelled
+	case f.Config:
+		return config.Errorf("%s", f.Message)
+	}
+	return errors.New(f.Message)
+}
+
+// magic starts each file. Raise its number when anything that is saved changes in form or meaning.
+const magic = "mrhost cluster 1\n"
+
+// save writes value as msgpack, which keeps strings that are not UTF-8 and pointers to zero, in a checksummed S2 stream.
+func save(ctx context.Context, path string, value any) error {
+	file := bytes.NewBufferString(magic)
+	packer := s2.NewWriter(file, s2.WriterConcurrency(1), s2.WriterBlockSize(packBlock))
+	encoder := msgpack.NewEncoder(packer)
+	encoder.UseCompactInts(true)
+	if err := errors.Join(encoder.Encode(value), packer.Close()); err != nil {
+		return err
+	}
+	return storage.WriteFile(ctx, store, path, file.Bytes(), storage.Hint{Scratch: true})
+}
+
+const packBlock = 32 << 10
+
+func load[T any](ctx context.Context, path string) (*T, error) {
+	file, err := storage.ReadFile(ctx, store, path)
+	if err != nil {
+		return nil, err
+	}
+	packed, ours := bytes.CutPrefix(file, []byte(magic))
+	value := new(T)
+	if !ours || msgpack.NewDecoder(s2.NewReader(bytes.NewReader(packed), s2.ReaderMaxBlockSize(packBlock))).Decode(value) != nil {
+		return nil, fmt.Errorf("%s is damaged, or from another version of mrhost; run one version on clients and workers", path)
+	}
+	return value, nil
+}
+
+// unseen explains a file that the client or the driver can see, and this worker cannot.
+func unseen(path string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	host, _ := os.Hostname()
+	if storage.IsURL(path) {
+		return fmt.Errorf("the worker on %s cannot find %s; give it the same AWS_* and HADOOP_* settings as the client", host, path)
+	}
+	return fmt.Errorf("the worker on %s does not see %s as the client did; "+
+		"mount local paths at the same place on every worker, or use s3:// or hdfs://", host, path)
+}
+
+func (s *shared) checkWitnesses(ctx context.Context) error {
+	for _, witness := range s.Witnesses {
+		info, err := store.Stat(ctx, witness.Path)
+		if err == nil && info.Size != witness.Size {
+			err = fs.ErrNotExist
+		}
+		if err != nil {
+			return unseen(witness.Path, err)
+		}
+	}
+	return nil
+}

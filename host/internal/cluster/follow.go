@@ -1,0 +1,172 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"go.temporal.io/api/serviceerror"
+	workflowpb "go.temporal.io/api/workflow/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/mrhost/mrhost/host/internal/appendlog"
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/runner"
+)
+
+// ErrCancelled is how a job ends that a client cancelled.
+var ErrCancelled = errors.New("the job was cancelled")
+
+// Job is one run of a job on a cluster.
+type Job struct {
+	ID     string
+	client *Client
+	run    string
+	folder folder
+}
+
+// Find gives the latest run of a job.
+func (c *Client) Find(ctx context.Context, id string) (*Job, error) {
+	found, info, err := describeJob(ctx, c.temporal, id)
+	if is[*serviceerror.NotFound](err) || err == nil && found == "" {
+		return nil, config.Errorf("the cluster at %s has no job %q; 'mrhost run --cluster' prints a job's ID when it starts", c.Address, id)
+	}
+	return &Job{ID: id, client: c, run: info.GetExecution().GetRunId(), folder: found}, err
+}
+
+func describeJob(ctx context.Context, temporalClient client.Client, id string) (job folder, _ *workflowpb.WorkflowExecutionInfo, _ error) {
+	description, err := temporalClient.DescribeWorkflowExecution(ctx, id, "")
+	info := description.GetWorkflowExecutionInfo()
+	if memo := info.GetMemo().GetFields()[folderMemo]; memo != nil {
+		err = converter.GetDefaultDataConverter().FromPayload(memo, &job)
+	}
+	return job, info, err
+}
+
+// Cancel asks the job to stop and clean up. A job that has ended stays as it is.
+func (j *Job) Cancel(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, dialTime)
+	defer cancel()
+	err := persist(ctx, func() error { return j.client.temporal.CancelWorkflow(ctx, j.ID, j.run) })
+	if err != nil && !is[*serviceerror.NotFound](err) {
+		return fmt.Errorf("could not cancel %s, which goes on: %w", j.ID, err)
+	}
+	return nil
+}
+
+// follower shows one client what a job does.
+type follower struct {
+	*Job
+	runner.Options
+	began time.Time
+	// events counts the files shown, and last is the latest progress.
+	events int
+	last   report.Progress
+	// heard says that a driver has sent a heartbeat, or the client has been told that none has.
+	heard bool
+}
+
+// Follow gives options.Progress and options.Log, which must be set, all that the job has done and does, and returns how it ended.
+// The job's logs and report are then removed. Cancelling ctx only stops the following.
+func (j *Job) Follow(ctx context.Context, options runner.Options) (*report.Report, error) {
+	f := &follower{Job: j, Options: options, began: time.Now()}
+	polling, stopPolling := context.WithCancel(ctx)
+	stop := every(heartbeatInterval/2, func() { f.poll(polling) })
+	ended := persist(ctx, func() error { return j.client.temporal.GetWorkflow(ctx, j.ID, j.run).Get(ctx, nil) })
+	stopPolling()
+	stop()
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case ended != nil && !is[*temporal.WorkflowExecutionError](ended):
+		return nil, fmt.Errorf("lost sight of %s, which goes on: %w", j.ID, ended)
+	}
+
+	events, err := appendlog.Open(ctx, store, j.folder.events())
+	if err == nil {
+		err = f.show(ctx, events.Files())
+	}
+	var result *outcome
+	if err == nil {
+		result, err = load[outcome](ctx, j.folder.outcome())
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && ended == nil:
+		return nil, ErrCollected
+	case errors.Is(err, fs.ErrNotExist):
+		result = &outcome{Failure: newFailure(explain(ended))}
+	case err != nil:
+		return nil, fmt.Errorf("%s has ended, but its report cannot be read: %w", j.ID, err)
+	}
+	if submitted, err := load[request](ctx, j.folder.request()); err == nil {
+		submitted.removeMarkers(ctx)
+	}
+	_ = store.Remove(ctx, string(j.folder))
+	return result.Report, result.Failure.err()
+}
+
+// ErrCollected is what following a job gives that succeeded, once its report is gone.
+var ErrCollected = errors.New("the job succeeded; its report has been shown to a client, or has expired")
+
+// explain says why a job ended that has no outcome.
+func explain(ended error) error {
+	if own, ok := errors.AsType[*temporal.ApplicationError](ended); ok && !is[*temporal.TimeoutError](ended) {
+		return errors.New(own.Message())
+	}
+	switch {
+	case temporal.IsCanceledError(ended):
+		return ErrCancelled
+	case temporal.IsTerminatedError(ended):
+		return errors.New("the job was terminated in Temporal")
+	}
+	return fmt.Errorf("the workers that drove the job went silent %d times; check their logs and memory, or raise --patience", driverAttempts)
+}
+
+// lonelyTime is how long a job may wait for a worker before its client says so.
+const lonelyTime = 5 * time.Second
+
+func (f *follower) poll(ctx context.Context) {
+	description, _ := f.client.temporal.DescribeWorkflowExecution(ctx, f.ID, f.run)
+	for _, pending := range description.GetPendingActivities() {
+		var now status
+		if pending.HeartbeatDetails == nil || converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &now) != nil {
+			continue
+		}
+		f.heard = true
+		if f.show(ctx, now.Events) == nil && samePhase(f.last, now.Progress) && now.Progress != f.last && now.Progress.TasksDone >= f.last.TasksDone {
+			f.last = now.Progress
+			f.Progress(f.last)
+		}
+	}
+	if !f.heard && time.Since(f.began) > lonelyTime {
+		f.heard = true
+		f.Log(report.Log{Message: fmt.Sprintf("waiting for a worker; start one with 'mrhost worker --cluster %s'", f.client.Address)})
+	}
+}
+
+// show passes on the events in the files before end.
+func (f *follower) show(ctx context.Context, end int) error {
+	files, err := appendlog.Read(ctx, store, f.folder.events(), f.events, end)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		f.events++
+		for decoder, e := msgpack.NewDecoder(bytes.NewReader(file)), (event{}); decoder.Decode(&e) == nil; e = (event{}) {
+			if e.Log != nil {
+				f.Log(*e.Log)
+			} else if e.Progress != nil {
+				f.last = *e.Progress
+				f.Progress(f.last)
+			}
+		}
+	}
+	return nil
+}

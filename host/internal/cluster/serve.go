@@ -1,0 +1,70 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/vmihailenco/msgpack/v5"
+	"go.temporal.io/sdk/client"
+
+	"github.com/mrhost/mrhost/host/internal/sandbox"
+)
+
+// server is the inside of a child process.
+type server struct {
+	Worker
+	mu      sync.Mutex
+	replies *msgpack.Encoder
+
+	// What follows is kept from one order to the next.
+	temporal client.Client
+	batch    *batch
+	// batchPath is where batch came from.
+	batchPath string
+	// modules are in the order of last use.
+	modules []*sandbox.Module
+}
+
+// Serve is a worker's child process. It returns as soon as in ends, when the process must exit.
+func Serve(in io.Reader, out io.Writer) error {
+	s, orders := &server{replies: msgpack.NewEncoder(out)}, msgpack.NewDecoder(in)
+	if err := orders.Decode(&s.Worker); err != nil {
+		return err
+	}
+	cancel := func(error) {}
+	for {
+		var o order
+		if err := orders.Decode(&o); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if cancel(ErrCancelled); o.Cancel {
+			continue
+		}
+		ctx, cancelOrder := context.WithCancelCause(context.Background())
+		cancel = cancelOrder
+		go func() {
+			if o.Task != nil {
+				s.send(s.runTask(ctx, *o.Task))
+			} else {
+				s.send(s.drive(ctx, *o.Drive))
+			}
+		}()
+	}
+}
+
+// send ignores errors, since a worker that is gone has closed the orders too.
+func (s *server) send(r reply) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.replies.Encode(r)
+}
+
+// whileReporting sends what now gives at each heartbeat, for as long as work runs.
+func (s *server) whileReporting(now func() status, work func()) {
+	defer every(heartbeatInterval/2, func() { s.send(reply{Status: new(now())}) })()
+	work()
+}

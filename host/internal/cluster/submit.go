@@ -1,0 +1,147 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"time"
+	"unicode/utf8"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/listing"
+	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// Client submits and follows jobs.
+type Client struct {
+	Connection
+	temporal client.Client
+}
+
+// Dial connects to a cluster. The client must be closed.
+func Dial(ctx context.Context, c Connection) (*Client, error) {
+	temporalClient, err := c.dial(ctx, slog.DiscardHandler)
+	return &Client{c, temporalClient}, err
+}
+
+// Close leaves jobs running.
+func (c *Client) Close() { c.temporal.Close() }
+
+// Submission is a job, whose Scratch must be set, and how to run it.
+type Submission struct {
+	Job config.Job
+	runner.Options
+	// Patience is how long a worker may be silent before its work is given to another.
+	Patience time.Duration
+}
+
+// folderMemo is where a job's workflow names its folder.
+const folderMemo = "folder"
+
+// Submit builds a job's modules, uploads them with the job, and starts it.
+// A job's ID comes from its output, so Temporal lets only one run write that.
+func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
+	began := time.Now()
+	resolved, err := s.Job.Resolve()
+	switch {
+	case err != nil:
+		return nil, err
+	case resolved.Output.Path == "":
+		return nil, runner.ErrNoOutput
+	case resolved.Scratch == "":
+		return nil, config.Errorf("a cluster needs a place that all its workers share; pass --scratch with a bucket, HDFS or a shared folder")
+	case !utf8.ValidString(resolved.Scratch):
+		return nil, config.Errorf("Temporal takes only UTF-8, which the name %q is not; choose another --scratch", resolved.Scratch)
+	}
+	id := fmt.Sprintf("job-%.6x", digest(resolved.Output.Path))
+	job := &Job{client: c, ID: id, folder: newFolder(resolved.Scratch, id, c.Connection)}
+	submitted := &request{Job: s.Job, Overwrite: s.Overwrite, Resume: s.Resume}
+	submitted.Modules = map[string]string{}
+	defer func() {
+		if ctx := context.WithoutCancel(ctx); err != nil {
+			submitted.removeMarkers(ctx)
+			_ = store.Remove(ctx, string(job.folder))
+		}
+	}()
+	for _, step := range resolved.Steps {
+		if err = submitted.addWitnesses(ctx, step); err == nil {
+			err = submitted.addModule(ctx, job.folder, step.Module, s.Options)
+		}
+		if err != nil {
+			return nil, runner.InStep(resolved, step, err)
+		}
+	}
+	submitted.Submitting = time.Since(began)
+	if err := save(ctx, job.folder.request(), submitted); err != nil {
+		return nil, err
+	}
+
+	// An interrupt must not leave it unknown whether the job has started.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	start := ticket{Folder: job.folder, Queue: c.Queue, Patience: s.Patience}
+	run, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+		ID: id, TaskQueue: c.Queue, Priority: start.priority(id), Memo: map[string]any{folderMemo: job.folder},
+		WorkflowExecutionErrorWhenAlreadyStarted: true,
+	}, jobWorkflow, start)
+	if is[*serviceerror.WorkflowExecutionAlreadyStarted](err) {
+		return nil, fmt.Errorf("another run is writing %s; follow it with 'mrhost attach %s --cluster %s', or choose another output", resolved.Output.Path, id, c.Address)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the job in Temporal: %w", err)
+	}
+	job.run = run.GetRunID()
+	return job, nil
+}
+
+func (r *request) addModule(ctx context.Context, job folder, path string, options runner.Options) error {
+	if path == "" || r.Modules[path] != "" {
+		return nil
+	}
+	wasm, err := runner.ReadModule(ctx, store, path, options)
+	if err != nil {
+		return err
+	}
+	r.Modules[path] = fmt.Sprintf("%x", sha256.Sum256(wasm))
+	return storage.WriteFile(ctx, store, job.module(r.Modules[path]), wasm, storage.Hint{Scratch: true})
+}
+
+// addWitnesses picks a file of each local input, and puts one beside a local output.
+func (r *request) addWitnesses(ctx context.Context, step config.Job) error {
+	for _, in := range step.Input {
+		for _, pattern := range in.Paths {
+			if storage.IsURL(pattern) {
+				continue
+			}
+			// The driver says what is wrong with a path that the client cannot list either.
+			files, _ := listing.Files(ctx, store, []string{pattern}, listing.Options{Recursive: in.Recursive, Format: formats.Format(in.Format)})
+			if len(files) > 0 && len(r.Witnesses) < maxWitnesses {
+				r.Witnesses = append(r.Witnesses, files[0])
+			}
+		}
+	}
+	for _, path := range step.SideFiles {
+		if info, err := store.Stat(ctx, path); err == nil && !storage.IsURL(path) && !info.IsDir && len(r.Witnesses) < maxWitnesses {
+			r.Witnesses = append(r.Witnesses, info)
+		}
+	}
+	if output := step.Output.Path; output != "" && !storage.IsURL(output) {
+		parent, name := storage.Split(output)
+		marker := storage.Join(parent, "."+name+".shared-"+rand.Text()[:10])
+		if err := storage.WriteFile(ctx, store, marker, nil, storage.Hint{Scratch: true}); err != nil {
+			return fmt.Errorf("cannot write beside the output: %w", err)
+		}
+		r.Witnesses, r.Markers = append(r.Witnesses, storage.Info{Path: marker}), append(r.Markers, marker)
+	}
+	return ctx.Err()
+}
+
+// maxWitnesses bounds the files of inputs that a worker looks at before each batch.
+const maxWitnesses = 32

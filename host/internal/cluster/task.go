@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/sandbox"
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/task"
+)
+
+// keptModules is how many compiled modules a child holds.
+const keptModules = 4
+
+// refusal is the reply for an error that is not a guest's.
+func refusal(err error) reply { return reply{Error: err.Error(), Passing: storage.Transient(err)} }
+
+// runTask makes one attempt at a task, and saves what came of it under a fresh name.
+func (s *server) runTask(ctx context.Context, t taskTicket) reply {
+	began := time.Now()
+	if err := s.loadBatch(ctx, t.Folder.work(t.Batch, t.Specs)); err != nil {
+		return refusal(err)
+	}
+	done, err := s.attempt(ctx, t)
+	if storage.Transient(err) || ctx.Err() != nil {
+		return refusal(errors.Join(err, ctx.Err()))
+	}
+	answer := reply{File: fmt.Sprintf("%d-%s", t.Task, rand.Text()[:10])}
+	if done.Failure = newFailure(err); err != nil {
+		answer.Error = "the task failed; its job's client shows why"
+	}
+	err = nil
+	// An attempt that was given up for lost may wake when its job's files have been swept.
+	if time.Since(began) > t.Patience {
+		if _, gone := store.Stat(ctx, s.batchPath); errors.Is(gone, fs.ErrNotExist) {
+			err = gone
+		}
+	}
+	if err == nil {
+		err = save(ctx, t.Folder.work(t.Batch, answer.File), done)
+	}
+	if err != nil {
+		for _, path := range done.Result.Files() {
+			_ = store.Remove(context.WithoutCancel(ctx), path)
+		}
+		return refusal(err)
+	}
+	return answer
+}
+
+func (s *server) loadBatch(ctx context.Context, path string) error {
+	if path == s.batchPath {
+		return nil
+	}
+	loaded, err := load[batch](ctx, path)
+	if err != nil {
+		return unseen(path, err)
+	}
+	if err := loaded.checkWitnesses(ctx); err != nil {
+		return err
+	}
+	s.batch, s.batchPath = loaded, path
+	return nil
+}
+
+func (s *server) attempt(ctx context.Context, t taskTicket) (done attempt, err error) {
+	spec := s.batch.Specs[t.Task]
+	spec.Stage, spec.Runs, spec.Cores = s.batch.Stage, s.batch.Runs, min(spec.Cores, s.Slots)
+	var held int64
+	spec.Memory, held = spec.Stage.DivideMemory(min(s.Memory/int64(s.Slots), int64(spec.Stage.Step.Memory)), 1)
+	// Only runs that the task itself reads back stay in memory.
+	files := storage.NewMemory(store, held)
+	defer files.Close()
+
+	var module *sandbox.Module
+	if path := spec.Stage.Module; path != "" {
+		if module, err = s.module(ctx, t.Folder, s.batch.Modules[path]); err != nil {
+			return done, fmt.Errorf("module %s: %w", path, err)
+		}
+	}
+	var read atomic.Int64
+	var logging sync.Mutex
+	env := task.Env{
+		Store:    files,
+		Module:   func(context.Context, string) (*sandbox.Module, error) { return module, nil },
+		Progress: func(bytes int64) { read.Add(bytes) },
+		Log: func(entry report.Log) {
+			logging.Lock()
+			defer logging.Unlock()
+			done.Logs = append(done.Logs, entry)
+		},
+	}
+	s.whileReporting(
+		func() status { return status{Progress: report.Progress{Done: read.Load()}} },
+		func() { done.Result, err = task.Run(ctx, env, spec) },
+	)
+	done.Read = read.Load()
+	return done, err
+}
+
+func (s *server) module(ctx context.Context, job folder, hash string) (module *sandbox.Module, _ error) {
+	if i := slices.IndexFunc(s.modules, func(m *sandbox.Module) bool { return m.ID() == hash }); i >= 0 {
+		module = s.modules[i]
+		s.modules = slices.Delete(s.modules, i, i+1)
+	} else {
+		wasm, err := storage.ReadFile(ctx, store, job.module(hash))
+		if err != nil {
+			return nil, err
+		}
+		if module, err = sandbox.Load(ctx, wasm, sandbox.Options{Compiler: s.Compiler}); err != nil {
+			return nil, err
+		}
+	}
+	if s.modules = append(s.modules, module); len(s.modules) > keptModules {
+		_ = s.modules[0].Close()
+		s.modules = slices.Delete(s.modules, 0, 1)
+	}
+	return module, nil
+}

@@ -1,0 +1,136 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mrhost/mrhost/host/internal/runner"
+)
+
+// watch follows one batch. Results come from its history alone, so only attempts that Temporal accepted count.
+type watch struct {
+	*driver
+	phase runner.Phase
+	id    string
+	// first is the place in the phase of the batch's first task.
+	first int
+	// adopted says that the batch was started earlier, so its results' files may be gone.
+	adopted bool
+
+	progressing sync.Mutex
+	// read is the progress reported so far for each task.
+	read map[int]int64
+}
+
+// collect takes results until the batch has ended, or one is a failure.
+func (w *watch) collect(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	defer every(heartbeatInterval, func() { w.poll(ctx) })()
+	// scheduled gives the task that each event scheduled.
+	scheduled, seen := map[int64]int{}, int64(0)
+	err := persist(ctx, func() error {
+		for events := w.temporal.GetWorkflowHistory(ctx, w.id, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+			next, err := events.Next()
+			if err != nil {
+				return err
+			}
+			if next.EventId <= seen {
+				continue
+			}
+			seen = next.EventId
+			if began := next.GetActivityTaskScheduledEventAttributes(); began != nil {
+				scheduled[seen] = w.place(began.ActivityId)
+			} else if schedule, file, err := ending(next); schedule != 0 {
+				i := scheduled[schedule]
+				group.Go(func() error { return w.take(ctx, i, file, err) })
+			}
+		}
+		return nil
+	})
+	return cmp.Or(group.Wait(), err)
+}
+
+func (w *watch) place(activityID string) int {
+	i, _ := strconv.Atoi(activityID)
+	return w.first + i
+}
+
+// ending gives, for an event that ends an activity, the event that scheduled it, and the file of its attempt or why it has none.
+func ending(e *history.HistoryEvent) (schedule int64, file string, err error) {
+	switch attributes := e.Attributes.(type) {
+	case *history.HistoryEvent_ActivityTaskCompletedEventAttributes:
+		completed := attributes.ActivityTaskCompletedEventAttributes
+		err = converter.GetDefaultDataConverter().FromPayloads(completed.Result, &file)
+		return completed.ScheduledEventId, file, err
+	case *history.HistoryEvent_ActivityTaskTimedOutEventAttributes:
+		return attributes.ActivityTaskTimedOutEventAttributes.ScheduledEventId, "",
+			errors.New("its worker went silent; check the workers' logs and memory, or raise --patience")
+	case *history.HistoryEvent_ActivityTaskFailedEventAttributes:
+		failed := attributes.ActivityTaskFailedEventAttributes
+		own, ok := errors.AsType[*temporal.ApplicationError](temporal.GetDefaultFailureConverter().FailureToError(failed.Failure))
+		if ok && own.Type() == finalFailure && own.Details(&file) == nil && file != "" {
+			return failed.ScheduledEventId, file, nil
+		}
+		return failed.ScheduledEventId, "", errors.New(failed.Failure.GetMessage())
+	}
+	return 0, "", nil
+}
+
+func (w *watch) take(ctx context.Context, i int, file string, failed error) error {
+	if w.phase.Done[i] {
+		return nil
+	}
+	if failed != nil {
+		prefix := "task " + w.phase.Specs[i].Name() + " failed: "
+		return fmt.Errorf("%s%s", prefix, strings.TrimPrefix(failed.Error(), prefix))
+	}
+	done, err := load[attempt](ctx, w.Ticket.Folder.work(w.id, file))
+	if err != nil {
+		return err
+	}
+	if w.adopted && !done.Result.Intact(ctx, store) {
+		return nil
+	}
+	for _, entry := range done.Logs {
+		w.phase.Log(entry)
+	}
+	if done.Failure != nil {
+		return done.Failure.err()
+	}
+	w.advance(i, done.Read)
+	w.phase.Done[i] = true
+	return w.phase.Finish(i, done.Result)
+}
+
+// poll takes the progress of running tasks from their heartbeats.
+func (w *watch) poll(ctx context.Context) {
+	description, _ := w.temporal.DescribeWorkflowExecution(ctx, w.id, "")
+	for _, pending := range description.GetPendingActivities() {
+		var last status
+		if converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &last) == nil {
+			w.advance(w.place(pending.ActivityId), last.Progress.Done)
+		}
+	}
+}
+
+// advance never goes back, so a task that starts again shows once it is past its earlier attempt.
+func (w *watch) advance(i int, read int64) {
+	w.progressing.Lock()
+	defer w.progressing.Unlock()
+	if read > w.read[i] {
+		w.phase.Progress(read - w.read[i])
+		w.read[i] = read
+	}
+}

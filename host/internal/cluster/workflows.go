@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/mrhost/mrhost/host/internal/report"
+)
+
+// The names under which workflows and activities are registered.
+const (
+	jobWorkflow   = "Job"
+	batchWorkflow = "Batch"
+	driveActivity = "Drive"
+	taskActivity  = "Task"
+	tidyActivity  = "Tidy"
+)
+
+const (
+	// batchSize keeps a batch's history near 3,000 events, and its pending activities within Temporal's advice.
+	batchSize = 500
+	// taskAttempts and driverAttempts cap the retries after lost workers and passing faults.
+	taskAttempts   = 6
+	driverAttempts = 20
+	// longest stands in for no limit on an activity. Heartbeats and the job's own limits end those that are stuck.
+	longest = 365 * 24 * time.Hour
+	// finalFailure is the type of the errors that are not retried.
+	finalFailure = "Final"
+)
+
+// ticket is all that Temporal knows of a job.
+type ticket struct {
+	Folder folder
+	Queue  string
+	// Tenant's guests share no process with another's. Weight is its share of dispatches.
+	Tenant string  `json:",omitempty"`
+	Weight float32 `json:",omitempty"`
+	// Patience is how long a worker may be silent before its work is given to another.
+	Patience time.Duration
+}
+
+// batchTicket starts a batch.
+type batchTicket struct {
+	ticket
+	// Specs names the batch's file, and Tasks the places in it that are to run, Window of them at once.
+	Specs  string
+	Tasks  []int
+	Window int
+}
+
+// taskTicket starts a task.
+type taskTicket struct {
+	ticket
+	Batch, Specs string
+	Task         int
+}
+
+// status is what an activity's heartbeats carry.
+type status struct {
+	// Progress is a driver's. Of a task's, only Done is set.
+	Progress report.Progress
+	// Events counts the files of events, and Slots is the cluster's size as the first driver found it.
+	Events, Slots int `json:",omitempty"`
+}
+
+func (t ticket) options(queue string, attempts int32) workflow.ActivityOptions {
+	return workflow.ActivityOptions{
+		TaskQueue: queue, StartToCloseTimeout: longest, HeartbeatTimeout: t.Patience, WaitForCancellation: true,
+		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second / 2, MaximumInterval: 30 * time.Second, MaximumAttempts: attempts},
+	}
+}
+
+// priority shares the workers among tenants or, where there are none, among jobs. Activities inherit it.
+func (t ticket) priority(job string) temporal.Priority {
+	return temporal.Priority{FairnessKey: cmp.Or(t.Tenant, job), FairnessWeight: t.Weight}
+}
+
+// runJob is the workflow of a job.
+func runJob(ctx workflow.Context, job ticket) error {
+	options := job.options(driverQueue(job.Queue), driverAttempts)
+	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), driveActivity, job).Get(ctx, nil)
+	if err != nil {
+		// The driver may have had no chance to.
+		ctx, _ := workflow.NewDisconnectedContext(ctx)
+		options.HeartbeatTimeout, options.StartToCloseTimeout, options.RetryPolicy.MaximumAttempts = 0, 10*time.Minute, 3
+		_ = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), tidyActivity, job).Get(ctx, nil)
+	}
+	return err
+}
+
+// runBatch is the workflow of a batch. It has no result: the driver reads each task's from its history.
+func runBatch(ctx workflow.Context, b batchTicket) (failed error) {
+	tasks, stop := workflow.WithCancel(ctx)
+	defer stop()
+	selector, running := workflow.NewSelector(ctx), 0
+	for _, i := range b.Tasks {
+		if running == b.Window {
+			selector.Select(ctx)
+		}
+		if tasks.Err() != nil {
+			break
+		}
+		options := b.options(b.Queue, taskAttempts)
+		options.ActivityID = strconv.Itoa(i)
+		order := taskTicket{b.ticket, workflow.GetInfo(ctx).WorkflowExecution.ID, b.Specs, i}
+		running++
+		selector.AddFuture(workflow.ExecuteActivity(workflow.WithActivityOptions(tasks, options), taskActivity, order), func(result workflow.Future) {
+			running--
+			if err := result.Get(ctx, nil); err != nil && failed == nil {
+				failed = err
+				stop()
+			}
+		})
+	}
+	for running > 0 {
+		selector.Select(ctx)
+	}
+	return cmp.Or(ctx.Err(), failed)
+}
