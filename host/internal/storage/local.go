@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -55,6 +56,28 @@ func (Local) Create(_ context.Context, path string, hint Hint) (Writer, error) {
 
 // Remove implements Store.
 func (Local) Remove(_ context.Context, path string) error { return os.RemoveAll(path) }
+
+// Walk implements Walker.
+func (Local) Walk(_ context.Context, folder string) (names []string, _ error) {
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			names = append(names, name)
+		}
+		return err
+	})
+	return names, err
+}
+
+// Mkdir implements Renamer.
+func (Local) Mkdir(_ context.Context, path string) error {
+	if err := os.Mkdir(path, 0o777); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// Rename implements Renamer.
+func (Local) Rename(_ context.Context, from, to string) error { return os.Rename(from, to) }
 
 // writebackStep is how much of a durable file may wait in the page cache. Sending it to
 // the disk early overlaps the disk's work with ours and leaves Commit little to wait for.

@@ -50,13 +50,24 @@ func (m *Memory) Create(ctx context.Context, path string, hint Hint) (Writer, er
 
 // Open implements Store.
 func (m *Memory) Open(ctx context.Context, path string) (File, error) {
-	m.mu.Lock()
-	file := m.files[path]
-	m.mu.Unlock()
-	if file == nil {
-		return m.Store.Open(ctx, path)
+	if file := m.held(path); file != nil {
+		return file, nil
 	}
-	return file, nil
+	return m.Store.Open(ctx, path)
+}
+
+// OpenRange implements RangeOpener.
+func (m *Memory) OpenRange(ctx context.Context, path string, start, end int64) (File, error) {
+	if file := m.held(path); file != nil {
+		return file, nil
+	}
+	return OpenRange(ctx, m.Store, path, start, end)
+}
+
+func (m *Memory) held(path string) *memoryFile {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.files[path]
 }
 
 // Remove implements Store.

@@ -33,6 +33,12 @@ type Info struct {
 	Irregular bool `json:",omitempty"`
 }
 
+// Unchanged reports whether now describes the content that i did. A local Version is left out,
+// since a new link or mode changes it too.
+func (i Info) Unchanged(now Info) bool {
+	return now.Size == i.Size && now.Modified.Equal(i.Modified) && (now.Version == i.Version || !IsURL(i.Path))
+}
+
 // File is an open file. ReadAt is safe for concurrent use.
 type File interface {
 	io.ReaderAt

@@ -1,0 +1,53 @@
+package storage
+
+import (
+	"errors"
+	"io/fs"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+// explainHDFS turns the client's error into a fault, without Java's stack or any server's address.
+func explainHDFS(err error) error {
+	if err == nil {
+		return nil
+	}
+	if ours, ok := errors.AsType[fault](err); ok {
+		return ours
+	}
+	if errors.Is(err, fs.ErrPermission) {
+		return fault{"HDFS denied permission; check the path's owner and HADOOP_USER_NAME", fs.ErrPermission}
+	}
+	for _, plain := range []error{fs.ErrNotExist, fs.ErrExist, fs.ErrInvalid, syscall.ENOTEMPTY} {
+		if errors.Is(err, plain) {
+			return plain
+		}
+	}
+	if errors.Is(err, hdfs.ErrReplicating) {
+		return fault{"HDFS is still replicating it", ErrTransient}
+	}
+	var answer hdfs.Error
+	if !errors.As(err, &answer) {
+		return fault{"the connection to HDFS failed (" + withoutAddresses(err.Error()) + "); check the cluster and HADOOP_CONF_DIR", errDisconnected}
+	}
+	exception := answer.Exception()[strings.LastIndexByte(answer.Exception(), '.')+1:]
+	message, _, _ := strings.Cut(answer.Message(), "\n")
+	said := "HDFS answered " + exception + ": " + withoutAddresses(message)
+	switch exception {
+	case "FileNotFoundException", "ParentNotDirectoryException":
+		return fs.ErrNotExist
+	case "SafeModeException", "RetriableException", "StandbyException", "NotReplicatedYetException", "RecoveryInProgressException":
+		return fault{said, ErrTransient}
+	}
+	return fault{text: said}
+}
+
+// errDisconnected is a passing fault after which a client is not used again, since it would shun the namenode for seconds.
+var errDisconnected = fault{"disconnected", ErrTransient}
+
+func withoutAddresses(text string) string {
+	return regexp.MustCompile(`(\[[0-9a-fA-F:]+\]|[\w.-]+):\d+|lookup [\w.-]+`).ReplaceAllString(text, "server")
+}

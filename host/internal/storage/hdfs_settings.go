@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"github.com/colinmarc/hdfs/v2"
+	"github.com/colinmarc/hdfs/v2/hadoopconf"
+	kerberos "github.com/jcmturner/gokrb5/v8/client"
+	"github.com/jcmturner/gokrb5/v8/config"
+	"github.com/jcmturner/gokrb5/v8/credentials"
+)
+
+// newHDFS reads Hadoop's own settings. The host is a namenode, a nameservice, or "" for fs.defaultFS.
+func newHDFS(host string) (*hdfsStore, error) {
+	conf, err := hadoopconf.LoadFromEnvironment()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read Hadoop's settings: %w; check HADOOP_CONF_DIR", err)
+	}
+	options := hdfs.ClientOptionsFromConf(conf)
+	options.NamenodeDialFunc, options.DatanodeDialFunc, options.DatanodeRecovery = dial, dial, true
+	if host != "" {
+		options.Addresses = conf.NamenodesForNameservice(host)
+	}
+	if len(options.Addresses) == 0 {
+		if host == "" {
+			return nil, errors.New("hdfs:/// needs fs.defaultFS; set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/")
+		}
+		options.Addresses = []string{host}
+	}
+	for i, address := range options.Addresses {
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			options.Addresses[i] = address + ":8020"
+		}
+	}
+	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User == "" {
+		current, err := user.Current()
+		if err != nil {
+			return nil, errors.New("cannot tell who you are to HDFS; set HADOOP_USER_NAME")
+		}
+		options.User = current.Username
+	}
+	return &hdfsStore{options: options}, nil
+}
+
+// signIn adds the credentials that a secure cluster wants. They are read for each connection, as they expire.
+func signIn(options hdfs.ClientOptions) (_ hdfs.ClientOptions, err error) {
+	if path := os.Getenv("HADOOP_TOKEN_FILE_LOCATION"); path != "" {
+		if options.Token, err = hdfs.LoadDelegationTokenFile(path); err != nil {
+			return options, fault{text: "HADOOP_TOKEN_FILE_LOCATION names no file with an HDFS token"}
+		}
+		return options, nil
+	}
+	if options.KerberosClient == nil {
+		return options, nil
+	}
+	settings, err := config.Load(cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"))
+	if err != nil {
+		return options, fault{text: "this HDFS wants Kerberos, whose settings cannot be read; check KRB5_CONFIG"}
+	}
+	cache, err := credentials.LoadCCache(cmp.Or(strings.TrimPrefix(os.Getenv("KRB5CCNAME"), "FILE:"), "/tmp/krb5cc_"+strconv.Itoa(os.Getuid())))
+	if err == nil {
+		options.KerberosClient, err = kerberos.NewFromCCache(cache, settings)
+	}
+	if err != nil {
+		return options, fault{text: "this HDFS wants a Kerberos ticket in a file; run kinit, and check KRB5CCNAME"}
+	}
+	return options, nil
+}

@@ -1,0 +1,86 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+// hdfsWriter keeps no copy of what it sent, so a broken write fails with ErrTransient and its task starts over.
+type hdfsWriter struct {
+	store  *hdfsStore
+	client *hdfsClient
+	ctx    context.Context
+	path   string
+	file   *hdfs.FileWriter
+	done   bool
+}
+
+func (s *hdfsStore) Create(ctx context.Context, url string, _ Hint) (Writer, error) {
+	return call(ctx, s, "create", url, func(c *hdfsClient, name string) (Writer, error) {
+		file, err := c.Create(name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			err = c.MkdirAll(path.Dir(name), 0o755)
+		case errors.Is(err, fs.ErrExist):
+			err = c.Remove(name)
+		}
+		if file == nil && err == nil {
+			file, err = c.Create(name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		c.holders.Add(1)
+		return &hdfsWriter{store: s, client: c, ctx: ctx, path: url, file: file}, nil
+	})
+}
+
+func (w *hdfsWriter) Write(p []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil || len(p) == 0 {
+		return 0, err
+	}
+	n, err := w.file.Write(p)
+	return n, w.explain(err)
+}
+
+func (w *hdfsWriter) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: "write", Path: w.path, Err: explainHDFS(err)}
+}
+
+func (w *hdfsWriter) Commit() error {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	// Every datanode has the data by then. Only their report to the namenode is due.
+	if err := w.file.Close(); err != nil && !hdfs.IsErrReplicating(err) {
+		return w.explain(err)
+	} else if err != nil {
+		if err := retry(w.ctx, "write", w.path, func() error { return explainHDFS(w.file.Close()) }); err != nil {
+			return err
+		}
+	}
+	w.done = true
+	w.client.holders.Done()
+	return nil
+}
+
+func (w *hdfsWriter) Discard() {
+	if w.done {
+		return
+	}
+	w.done = true
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), cleanupTime)
+	defer cancel()
+	_, _ = await(ctx, func() (struct{}, error) {
+		defer w.client.holders.Done()
+		return struct{}{}, w.file.Abandon()
+	})
+	_ = w.store.Remove(ctx, w.path)
+}

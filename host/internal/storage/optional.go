@@ -1,0 +1,81 @@
+package storage
+
+import (
+	"context"
+	"io"
+)
+
+// RangeOpener is a Store for which opening a file costs a request.
+type RangeOpener interface {
+	OpenRange(ctx context.Context, path string, start, end int64) (File, error)
+}
+
+// OpenRange opens a file of which only the bytes from start up to end will be read. Offsets stay
+// those of the whole file. A remote store makes no request until the first read, which is also
+// when it finds that the file is missing.
+func OpenRange(ctx context.Context, store Store, path string, start, end int64) (File, error) {
+	if opener, ok := store.(RangeOpener); ok {
+		return opener.OpenRange(ctx, path, start, end)
+	}
+	return store.Open(ctx, path)
+}
+
+// Describer is a Store whose listings say all that Stat does.
+type Describer interface {
+	// Describe gives what a folder holds, sorted bytewise by name.
+	Describe(ctx context.Context, folder string) ([]Info, error)
+}
+
+// Walker is a Store that can list a whole tree.
+type Walker interface {
+	// Walk names all under folder but folders, relative to it and with forward slashes. It follows no link.
+	Walk(ctx context.Context, folder string) ([]string, error)
+}
+
+// Renamer is a Store with real folders.
+type Renamer interface {
+	// Mkdir makes a folder in one that exists. It is no error if the folder does too.
+	Mkdir(ctx context.Context, path string) error
+	// Rename moves a file or folder, in one step, into a folder that exists. It replaces a file.
+	Rename(ctx context.Context, from, to string) error
+}
+
+// Copier is a Store without rename, on which each file appears in one step.
+type Copier interface {
+	// Copy copies a file within the store, and replaces what is there.
+	Copy(ctx context.Context, from, to string) error
+	// AbortUploads frees what writers and copies that died under folder have left, which no listing shows.
+	AbortUploads(ctx context.Context, folder string) error
+}
+
+// ReadFile gives the whole of a small file.
+func ReadFile(ctx context.Context, store Store, path string) ([]byte, error) {
+	const anySize = 1 << 62
+	file, err := OpenRange(ctx, store, path, 0, anySize)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.NewSectionReader(file, 0, anySize))
+}
+
+// WriteFile makes a small file.
+func WriteFile(ctx context.Context, store Store, path string, content []byte, hint Hint) error {
+	w, err := store.Create(ctx, path, hint)
+	if err != nil {
+		return err
+	}
+	defer w.Discard()
+	if _, err := w.Write(content); err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+func namesOf(entries []Info, err error) ([]string, error) {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		_, names[i] = Split(entry.Path)
+	}
+	return names, err
+}

@@ -1,0 +1,158 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// pageSize is the most keys that S3 lists or deletes in one request.
+const pageSize = 1000
+
+// objects lists a folder by pages, with keys relative to it. Unless recursive, a folder in it is a key that ends in a slash.
+func (s *s3Store) objects(ctx context.Context, folder string, recursive bool) (objects []minio.ObjectInfo, _ error) {
+	delimiter := "/"
+	if recursive {
+		delimiter = ""
+	}
+	for token, more := "", true; more; {
+		err := s.do(ctx, "list", folder, func(at location) error {
+			page, err := await(ctx, func() (minio.ListBucketV2Result, error) {
+				return s.client.ListObjectsV2(at.host, at.prefix(), "", token, delimiter, pageSize)
+			})
+			if err != nil {
+				return err
+			}
+			for _, inner := range page.CommonPrefixes {
+				page.Contents = append(page.Contents, minio.ObjectInfo{Key: inner.Prefix})
+			}
+			for _, object := range page.Contents {
+				object.Key = strings.TrimPrefix(object.Key, at.prefix())
+				objects = append(objects, object)
+			}
+			token, more = page.NextContinuationToken, page.IsTruncated
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func (s *s3Store) List(ctx context.Context, folder string) ([]string, error) {
+	return namesOf(s.Describe(ctx, folder))
+}
+
+func (s *s3Store) Describe(ctx context.Context, folder string) ([]Info, error) {
+	objects, err := s.objects(ctx, folder, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(objects) == 0 {
+		info, err := s.Stat(ctx, folder)
+		if err == nil && !info.IsDir {
+			err = &fs.PathError{Op: "list", Path: folder, Err: fault{"it is not a folder", fs.ErrNotExist}}
+		}
+		return nil, err
+	}
+	entries := make([]Info, 0, len(objects))
+	for _, object := range objects {
+		switch name, isDir := strings.CutSuffix(object.Key, "/"); {
+		case object.Key == "": // The marker that consoles and Hadoop make for the folder itself.
+		case name == "" || name == "." || name == "..":
+			return nil, fmt.Errorf("%s holds keys with an empty, . or .. name in them, which no path can reach; rename them", folder)
+		case isDir:
+			entries = append(entries, Info{Path: Join(folder, name), IsDir: true})
+		default:
+			entries = append(entries, objectInfo(Join(folder, name), object))
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b Info) int { return strings.Compare(a.Path, b.Path) })
+	return entries, nil
+}
+
+func (s *s3Store) Walk(ctx context.Context, folder string) (names []string, _ error) {
+	objects, err := s.objects(ctx, folder, true)
+	for _, object := range objects {
+		if object.Key != "" && !strings.HasSuffix(object.Key, "/") {
+			names = append(names, object.Key)
+		}
+	}
+	return names, err
+}
+
+// Remove also aborts the uploads that were begun in a folder.
+func (s *s3Store) Remove(ctx context.Context, path string) error {
+	if at, err := parse(path); err == nil && at.key == "" {
+		return fmt.Errorf("will not remove the whole of %s", path)
+	}
+	if _, err := s.head(ctx, path); err == nil {
+		return s.do(ctx, "remove", path, func(at location) error {
+			return s.client.RemoveObject(ctx, at.host, at.key, minio.RemoveObjectOptions{})
+		})
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	objects, err := s.objects(ctx, path, true)
+	for page := range slices.Chunk(objects, pageSize) {
+		if err == nil {
+			err = s.do(ctx, "remove", path, func(at location) error { return s.removeAll(ctx, at, page) })
+		}
+	}
+	if err == nil {
+		err = s.AbortUploads(ctx, path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (s *s3Store) removeAll(ctx context.Context, folder location, objects []minio.ObjectInfo) error {
+	keys := make([]minio.ObjectInfo, len(objects))
+	for i, object := range objects {
+		keys[i].Key = folder.prefix() + object.Key
+	}
+	results, err := s.client.RemoveObjectsWithIter(ctx, folder.host, slices.Values(keys), minio.RemoveObjectsOptions{})
+	if err != nil {
+		return err
+	}
+	for result := range results {
+		if result.Err != nil {
+			return result.Err
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *s3Store) AbortUploads(ctx context.Context, folder string) error {
+	var page minio.ListMultipartUploadsResult
+	for more := true; more; more = page.IsTruncated {
+		err := s.do(ctx, "abort uploads in", folder, func(at location) error {
+			next, err := s.client.ListMultipartUploads(ctx, at.host, at.prefix(), page.NextKeyMarker, page.NextUploadIDMarker, "", pageSize)
+			if err != nil {
+				return err
+			}
+			for _, upload := range next.Uploads {
+				if err := s.client.AbortMultipartUpload(ctx, at.host, upload.Key, upload.UploadID); err != nil && !errors.Is(explainS3(err), errNoUpload) {
+					return err
+				}
+			}
+			page = next
+			return nil
+		})
+		// Many policies leave out the right to list uploads, and a lifecycle rule does the same work.
+		if errors.Is(err, fs.ErrPermission) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Package testservers starts real S3 and HDFS servers on loopback for integration tests.
+// .ci/install-stores installs them.
+package testservers
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// server is a process with a folder of its own.
+type server struct {
+	folder string
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+// tool gives the path of something that .ci/install-stores installed.
+func tool(name string) (string, error) {
+	home, _ := os.UserHomeDir()
+	path := filepath.Join(cmp.Or(os.Getenv("MRHOST_TOOLS"), filepath.Join(home, ".cache", "mrhost-tools")), name)
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("%w; run .ci/install-stores", err)
+	}
+	return path, nil
+}
+
+// start runs the command in the server's folder, and waits until ready gives no error.
+func (s *server) start(cmd *exec.Cmd, ready func() error) error {
+	log, err := os.Create(filepath.Join(s.folder, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.folder, log, log
+	dieWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	s.cmd, s.exited = cmd, make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		close(s.exited)
+	}()
+	for deadline := time.After(2 * time.Minute); ; {
+		if err = ready(); err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+			continue
+		case <-s.exited:
+		case <-deadline:
+		}
+		printed, _ := os.ReadFile(log.Name())
+		s.Stop()
+		return fmt.Errorf("%s did not start: %w\n%s", cmd.Path, err, printed[max(len(printed)-4000, 0):])
+	}
+}
+
+// Stop ends the server and removes its data.
+func (s *server) Stop() {
+	_ = s.cmd.Process.Kill()
+	<-s.exited
+	_ = os.RemoveAll(s.folder)
+}
+
+func freePorts(n int) (ports []int, _ error) {
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	}
+	return ports, nil
+}
+
+// Setenv sets NAME=value pairs until the test ends.
+func Setenv(t testing.TB, variables []string) {
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+}
