@@ -149,8 +149,11 @@ func looksEscaped(text string) bool {
 	return err == nil && strings.Contains(text, `\`) && strings.ContainsFunc(meant, func(r rune) bool { return r < ' ' })
 }
 
+// TenantPrefix starts a path that lies among the tenant's files on a server.
+const TenantPrefix = "tenant:"
+
 func resolvePath(dir, path string) string {
-	if dir == "" || path == "" || filepath.IsAbs(path) || hasScheme(path) {
+	if dir == "" || path == "" || filepath.IsAbs(path) || hasScheme(path) || strings.HasPrefix(path, TenantPrefix) {
 		return path
 	}
 	return filepath.Join(dir, path)

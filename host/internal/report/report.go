@@ -81,19 +81,20 @@ type Key struct {
 
 // Progress says how far a phase has come. Done and Total are bytes; Total is 0 when unknown.
 type Progress struct {
-	Step        string
-	Round       int
-	Phase       string
-	Done, Total int64
-	TasksDone   int
-	Tasks       int
+	Step      string `json:"step"`
+	Round     int    `json:"round"`
+	Phase     string `json:"phase"`
+	Done      int64  `json:"done"`
+	Total     int64  `json:"total"`
+	TasksDone int    `json:"tasks_done"`
+	Tasks     int    `json:"tasks"`
 }
 
 // Log is one line from a guest, or a notice from the host when Task is empty.
 // The text is untrusted and may hold control characters.
 type Log struct {
-	Task    string
-	Message string
+	Task    string `json:"task"`
+	Message string `json:"message"`
 }
 
 // Plan is what a job would do.

@@ -42,7 +42,7 @@ func (m *modules) load(ctx context.Context, step config.Job) (*module, error) {
 	if err == nil {
 		loaded := &module{Module: compiled}
 		m.loaded[step.Module] = loaded
-		if loaded.hello, err = task.DescribeWithin(ctx, compiled, step.Limits); err == nil {
+		if loaded.hello, err = task.DescribeWithin(ctx, compiled, step.Limits, m.run.Slots); err == nil {
 			return loaded, nil
 		}
 	}

@@ -15,13 +15,22 @@ const maxHello = 1 << 20
 
 // Describe starts a module under the default limits and returns its hello.
 func Describe(ctx context.Context, module *sandbox.Module) (abi.Hello, error) {
-	return DescribeWithin(ctx, module, config.Limits{GuestMemory: 512 << 20, Timeout: time.Minute})
+	return DescribeWithin(ctx, module, config.Limits{GuestMemory: 512 << 20, Timeout: time.Minute}, nil)
 }
 
-// DescribeWithin is Describe under a job's limits.
-func DescribeWithin(ctx context.Context, module *sandbox.Module, limits config.Limits) (abi.Hello, error) {
+// DescribeWithin is Describe under a job's limits and, unless slots is nil, in one of its slots.
+func DescribeWithin(ctx context.Context, module *sandbox.Module, limits config.Limits, slots Slots) (abi.Hello, error) {
+	settings := sandboxConfig(limits)
+	if slots != nil {
+		slot, err := acquire(ctx, slots, Claim{Task: "describe", Cores: 1})
+		if err != nil {
+			return abi.Hello{}, err
+		}
+		defer slot.Release()
+		settings.Yield = func() error { return slot.Yield(ctx) }
+	}
 	var greeter greeter
-	_, err := module.Run(ctx, sandboxConfig(limits), &greeter)
+	_, err := module.Run(ctx, settings, &greeter)
 	switch {
 	case errors.Is(err, errGreeted):
 		return greeter.hello, nil

@@ -25,7 +25,7 @@ func Run(ctx context.Context, env Env, spec Spec) (Result, error) {
 	var slot Slot
 	if env.Slots != nil {
 		var err error
-		if slot, err = env.Slots.Acquire(ctx); err != nil {
+		if slot, err = acquire(ctx, env.Slots, Claim{spec.Name(), spec.Cores}); err != nil {
 			return Result{}, err
 		}
 		defer slot.Release()
