@@ -294,6 +294,7 @@ struct mr_task {
     bool continued;       // the group began in an earlier frame
     mr_x_sink sinks[1 + MR_MAX_STREAMS];
     size_t sink_count;
+    size_t word_limit; // below this size, the main frame takes a word and a small int with no other check
     mr_x_counter *counters;
     size_t counter_count;
     char message[4096];
@@ -371,14 +372,20 @@ MR_X_HOT void mr_x_put_int(mr_x_buffer *b, int64_t n, bool above_int64) {
 
 MR_X_COLD void mr_x_put_any(mr_x_buffer *b, const mr_value *v);
 
-// Writes the commonest values in line: for a word, one wide copy is much cheaper than a call to memcpy.
+// For a short, padded str, one wide copy is much cheaper than a call to memcpy.
+MR_X_HOT bool mr_x_is_word(mr_value v) { return v.type == MR_STR && v.variant && v.len <= 16; }
+
+MR_X_HOT void mr_x_copy_word(char *to, mr_value word) {
+    to[0] = (char)(0xa0 | word.len);
+    memcpy(to + 1, word.as.bytes, 8);
+    memcpy(to + 9, word.as.bytes + 8, 8);
+}
+
+// Writes the commonest values in line.
 MR_X_HOT void mr_x_put(mr_x_buffer *b, mr_value v) {
-    if (v.type == MR_STR && v.variant && v.len <= 16) {
-        char *to = mr_x_room(b, 0);
+    if (mr_x_is_word(v)) {
+        mr_x_copy_word(mr_x_room(b, 0), v);
         b->len += 1 + v.len;
-        to[0] = (char)(0xa0 | v.len);
-        memcpy(to + 1, v.as.bytes, 8);
-        memcpy(to + 9, v.as.bytes + 8, 8);
     } else if (v.type == MR_INT) {
         mr_x_put_int(b, v.as.i, v.variant);
     } else {
@@ -656,6 +663,13 @@ MR_X_COLD void mr_x_put_partition(mr_task *task, size_t start) {
 MR_X_HOT void mr_emit(mr_task *task, mr_value key, mr_value value) {
     mr_x_sink *sink = &task->sinks[0];
     size_t start = sink->frame.len;
+    if (start < task->word_limit && mr_x_is_word(key) && value.type == MR_INT && (uint64_t)value.as.i < 0x80) {
+        char *to = sink->frame.bytes + start;
+        sink->frame.len = start + key.len + 2;
+        mr_x_copy_word(to, key);
+        to[1 + key.len] = (char)value.as.i;
+        return;
+    }
     mr_x_put(&sink->frame, key);
     if (__builtin_expect(task->partition, 0)) mr_x_put_partition(task, start);
     mr_x_put(&sink->frame, value);
@@ -965,6 +979,8 @@ static inline void mr_x_open_sink(mr_task *task, unsigned kind, const char *outp
 
 static inline void mr_x_open_outputs(mr_task *task) {
     mr_x_open_sink(task, task->partition ? MR_X_PARTITIONED : MR_X_EMIT, "");
+    mr_x_room(&task->sinks[0].frame, MR_X_FULL);
+    if (!task->partition && task->sinks[0].limit > MR_X_BLOCK) task->word_limit = task->sinks[0].limit - MR_X_BLOCK;
     for (size_t i = 0; i < MR_MAX_STREAMS && task->job->outputs[i].name; i++) {
         mr_x_open_sink(task, MR_X_EMIT, task->job->outputs[i].name);
     }

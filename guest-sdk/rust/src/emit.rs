@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use crate::decode::Head;
 use crate::encode::array_head;
-use crate::frame::FULL;
+use crate::frame::{FULL, kind};
 use crate::job::Partitioner;
 use crate::{Context, Encode, Is, Reader, Result, Value, sys};
 
@@ -24,31 +24,15 @@ impl<'a, K, V> Emitter<'a, K, V> {
     /// Emits a record to the main output. Its bytes are copied before the call returns.
     #[inline(always)]
     pub fn emit(&self, key: impl Is<K>, value: impl Is<V>) {
-        match self.partition {
-            None => self.context.main.borrow_mut().put(key, value),
-            Some(partition) => self.emit_partitioned(partition, key, value),
-        }
-    }
-
-    #[inline(never)]
-    fn emit_partitioned(&self, partition: &Partitioner, key: impl Encode, value: impl Encode) {
-        let context = self.context;
-        let mut sink = context.main.borrow_mut();
-        let start = sink.frame.len();
-        key.encode(&mut sink.frame);
-        let mut scratch = context.scratch.borrow_mut();
-        match group_key(&sink.frame[start..], context.task.group_by, &mut scratch)
-            .and_then(|key| partition(key, context))
-        {
-            Ok(number) => {
-                number.encode(&mut sink.frame);
-                value.encode(&mut sink.frame);
-                sink.end_record(start);
+        let mut sink = self.context.main.borrow_mut();
+        if !sink.put_word(&key, &value) {
+            let start = sink.frame.len();
+            key.encode(&mut sink.frame);
+            if let Some(partition) = self.partition {
+                put_partition(self.context, partition, &mut sink.frame, start);
             }
-            Err(error) => {
-                sink.frame.truncate(start);
-                context.failure.borrow_mut().get_or_insert(error);
-            }
+            value.encode(&mut sink.frame);
+            sink.end_record(start);
         }
     }
 
@@ -71,6 +55,18 @@ impl<K, V> Deref for Emitter<'_, K, V> {
     fn deref(&self) -> &Context {
         self.context
     }
+}
+
+/// Appends the partition of the key that `frame` holds from `start`.
+fn put_partition(context: &Context, partition: &Partitioner, frame: &mut Vec<u8>, start: usize) {
+    let mut scratch = context.scratch.borrow_mut();
+    let key = group_key(&frame[start..], context.task.group_by, &mut scratch);
+    let number = key.and_then(|key| partition(key, context)).unwrap_or_else(|error| {
+        // The record will be dropped, or the task fail.
+        context.failure.borrow_mut().get_or_insert(error);
+        0
+    });
+    number.encode(frame);
 }
 
 /// The first `fields` fields of a tuple key, as a tuple unless there is one; any other key whole.
@@ -103,6 +99,9 @@ impl<K, V> Output<K, V> {
     }
 }
 
+/// The most that `put_word` writes.
+const WORD_RECORD: usize = 18;
+
 /// A frame being filled with records.
 pub(crate) struct Sink {
     pub frame: Vec<u8>,
@@ -110,6 +109,8 @@ pub(crate) struct Sink {
     max_frame: usize,
     /// The size at which the frame is sent even in the middle of an input record.
     limit: usize,
+    /// The size below which `put_word` may be used: 0 if records need a partition.
+    word_limit: usize,
     /// The frame's size at the last checkpoint, unless it has been sent since.
     checkpoint: Option<usize>,
 }
@@ -117,7 +118,9 @@ pub(crate) struct Sink {
 impl Sink {
     pub fn new(head: Vec<u8>, max_frame: usize) -> Self {
         let max_frame = if max_frame == 0 { usize::MAX } else { max_frame };
-        Sink { head: head.len(), frame: head, max_frame, limit: FULL.min(max_frame), checkpoint: None }
+        let limit = FULL.min(max_frame);
+        let word_limit = if head[0] == kind::PARTITIONED { 0 } else { limit.saturating_sub(WORD_RECORD) };
+        Sink { head: head.len(), frame: head, max_frame, limit, word_limit, checkpoint: None }
     }
 
     #[inline(always)]
@@ -126,6 +129,29 @@ impl Sink {
         key.encode(&mut self.frame);
         value.encode(&mut self.frame);
         self.end_record(start);
+    }
+
+    /// Puts the commonest record, a word and a small number, with one wide copy. It is false for any other.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn put_word(&mut self, key: &impl Encode, value: &impl Encode) -> bool {
+        let start = self.frame.len();
+        let (Some((word, len @ ..=16)), Some(byte), true) = (key.as_word(), value.as_byte(), start < self.word_limit)
+        else {
+            return false;
+        };
+        if self.frame.capacity() - start < WORD_RECORD {
+            return false;
+        }
+        // SAFETY: the writes lie within the spare capacity, and cover the `len + 2` bytes that are added.
+        unsafe {
+            let end = self.frame.as_mut_ptr().add(start);
+            end.write(0xa0 | len as u8);
+            end.add(1).cast::<[u8; 16]>().write(*word);
+            end.add(1 + len).write(byte);
+            self.frame.set_len(start + len + 2);
+        }
+        true
     }
 
     #[inline(always)]

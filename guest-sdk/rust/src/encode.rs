@@ -8,6 +8,20 @@ use crate::{Text, Value};
 pub trait Encode {
     /// Appends exactly one msgpack value. Your own type can pass on to a tuple of its fields.
     fn encode(&self, out: &mut Vec<u8>);
+
+    /// A str of up to 16 bytes, padded to 16, and its length.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_word(&self) -> Option<(&[u8; 16], usize)> {
+        None
+    }
+
+    /// The encoding, if it is one byte.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn as_byte(&self) -> Option<u8> {
+        None
+    }
 }
 
 /// A type that an [`Emitter`](crate::Emitter) declares. It picks the output's default class.
@@ -83,13 +97,23 @@ fn signed(out: &mut Vec<u8>, n: i64) {
     }
 }
 
+#[inline(always)]
+fn fixint(n: impl TryInto<u8>) -> Option<u8> {
+    n.try_into().ok().filter(|&byte| byte < 0x80)
+}
+
 macro_rules! scalars {
-    ($($t:ty),+ => $name:literal, |$value:pat_param, $out:ident| $body:expr) => {$(
+    ($($t:ty),+ => $name:literal, |$value:pat_param, $out:ident| $body:expr, $byte:expr) => {$(
         impl Encode for $t {
             #[inline(always)]
             fn encode(&self, $out: &mut Vec<u8>) {
                 let $value = *self;
                 $body
+            }
+
+            #[inline(always)]
+            fn as_byte(&self) -> Option<u8> {
+                $byte(*self)
             }
         }
         impl Declared for $t {
@@ -100,14 +124,14 @@ macro_rules! scalars {
 }
 
 // u8 is left out so that Vec<u8> can be a bin rather than an array.
-scalars!(i8, i16, i32, isize => "int", |n, out| signed(out, n as i64));
-scalars!(u16, u32, usize => "int", |n, out| unsigned(out, n as u64));
-scalars!(i64 => "int", |n, out| signed(out, n));
-scalars!(u64 => "int", |n, out| unsigned(out, n));
-scalars!(f32 => "float", |x, out| coded::<4>(out, 0xca, x.to_bits().into()));
-scalars!(f64 => "float", |x, out| coded::<8>(out, 0xcb, x.to_bits()));
-scalars!(bool => "bool", |b, out| out.push(0xc2 | u8::from(b)));
-scalars!(() => "nil", |(), out| out.push(0xc0));
+scalars!(i8, i16, i32, isize => "int", |n, out| signed(out, n as i64), fixint);
+scalars!(u16, u32, usize => "int", |n, out| unsigned(out, n as u64), fixint);
+scalars!(i64 => "int", |n, out| signed(out, n), fixint);
+scalars!(u64 => "int", |n, out| unsigned(out, n), fixint);
+scalars!(f32 => "float", |x, out| coded::<4>(out, 0xca, x.to_bits().into()), |_| None);
+scalars!(f64 => "float", |x, out| coded::<8>(out, 0xcb, x.to_bits()), |_| None);
+scalars!(bool => "bool", |b, out| out.push(0xc2 | u8::from(b)), |_| None);
+scalars!(() => "nil", |(), out| out.push(0xc0), |()| Some(0xc0));
 
 impl Encode for Text<'_> {
     #[inline(always)]
@@ -118,6 +142,11 @@ impl Encode for Text<'_> {
             n => length(out, 0xda, n),
         }
         self.append_to(out);
+    }
+
+    #[inline(always)]
+    fn as_word(&self) -> Option<(&[u8; 16], usize)> {
+        self.wide().map(|wide| (wide, self.len()))
     }
 }
 

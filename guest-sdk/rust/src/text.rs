@@ -116,16 +116,22 @@ impl<'a> Text<'a> {
         Text { padded: &self.padded[start..], len: end - start }
     }
 
+    /// Sixteen bytes that start with the whole text, if there are such.
+    #[inline(always)]
+    pub(crate) fn wide(self) -> Option<&'a [u8; 16]> {
+        self.padded.first_chunk().filter(|_| self.len <= 16)
+    }
+
     /// Appends the bytes. For a word, one wide copy is much cheaper than a call to memcpy.
     #[inline(always)]
     pub(crate) fn append_to(self, out: &mut Vec<u8>) {
-        match self.padded.first_chunk::<16>() {
-            Some(wide) if self.len <= 16 => {
+        match self.wide() {
+            Some(wide) => {
                 let end = out.len() + self.len;
                 out.extend_from_slice(wide);
                 out.truncate(end);
             }
-            _ => out.extend_from_slice(self.bytes()),
+            None => out.extend_from_slice(self.bytes()),
         }
     }
 }
