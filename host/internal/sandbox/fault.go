@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -54,25 +53,27 @@ func (in *instance) verdict(err error) error {
 	if err == nil || exited && exit.ExitCode() == 0 {
 		return nil
 	}
-	if bug, ok := errors.AsType[runtime.Error](err); ok {
-		return fmt.Errorf("internal error while serving the guest: %w", bug)
-	}
 	reason, trace, _ := strings.Cut(err.Error(), "\n")
-	if in.stopped != nil {
-		if f, ok := in.stopped.(*Fault); ok && f.Stack == "" { //nolint:errorlint // only our own, unwrapped
-			f.Stack = frames(trace)
-		}
+	trap, trapped := strings.CutPrefix(reason, "wasm error: ")
+	switch {
+	case in.stopped != nil:
 		return in.stopped
+	case in.fault != nil:
+		in.fault.Stack = frames(trace)
+		return in.fault
+	case reason == "stack overflow":
+		return &Fault{Kind: StackOverflow, Message: "the guest overflowed its call stack, which is limited to 50 MB: look for endless recursion"}
+	case !trapped && !exited:
+		// The host panicked, and the rest of wazero's text is the host's own stack.
+		return errors.New("internal error while serving the guest: " + strings.TrimSuffix(reason, " (recovered by wazero)"))
 	}
 
 	message, stack := lastPrinted(printable(string(in.stderr.tail)))
 	if stack == "" {
 		stack = frames(trace)
 	}
-	f := &Fault{Kind: Trap, Message: "the guest trapped: " + printable(strings.TrimPrefix(reason, "wasm error: "))}
+	f := &Fault{Kind: Trap, Message: "the guest trapped: " + trap}
 	switch {
-	case reason == "stack overflow":
-		return &Fault{Kind: StackOverflow, Message: "the guest overflowed its call stack, which is limited to 50 MB: look for endless recursion"}
 	case in.memory.refused:
 		f, message = in.outOfMemory(), ""
 	case exited:

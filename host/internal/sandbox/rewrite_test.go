@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/mrhost/mrhost/abi"
+	"github.com/mrhost/mrhost/host/internal/wasm"
 )
 
 // untouched runs a module's own bytes on wazero with its WASI: nothing of ours takes part. It returns
@@ -49,6 +51,28 @@ func untouched(t *testing.T, binary []byte) func(frames ...string) string {
 			written.WriteString(reason)
 		}
 		return written.String()
+	}
+}
+
+// A new Go release may change the shapes that the optimiser knows, which would only show as slowness.
+func TestOptimiserRecognisesThisGoToolchain(t *testing.T) {
+	m := must(wasm.Parse(goBinary()))
+	m.Optimize()
+	if len(m.Data) > 1000 {
+		t.Errorf("%d data segments are left", len(m.Data))
+	}
+	dispatch, bitmask := wasm.Assemble("local.get 0 br_table 0")[:3], wasm.Assemble("i8x16.bitmask")[:2]
+	vectorised := 0
+	for _, f := range m.Functions {
+		if strings.HasPrefix(f.Name, "main.") && bytes.Contains(f.Body, append([]byte{0x40}, dispatch...)) {
+			t.Errorf("%s keeps its dispatch loop", f.Name)
+		}
+		if slices.Contains([]string{"memeqbody", "memcmp", "memchr"}, f.Name) && bytes.Contains(f.Body, bitmask) {
+			vectorised++
+		}
+	}
+	if vectorised != 3 {
+		t.Errorf("%d of the 3 byte routines were replaced", vectorised)
 	}
 }
 

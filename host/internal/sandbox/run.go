@@ -15,7 +15,7 @@ import (
 )
 
 // fuelSlice is how much a guest may do between calls to the host: some tens of microseconds.
-const fuelSlice = 1 << 17
+const fuelSlice = 1 << 18
 
 // instance is the host's side of one run.
 type instance struct {
@@ -23,7 +23,8 @@ type instance struct {
 	ctx    context.Context
 	host   Host
 	memory memory
-	// stopped is why the host stopped the guest, if it did.
+	// If the host stopped the guest, it was for a fault or with an error of the caller's.
+	fault   *Fault
 	stopped error
 
 	pending    Frame // read from the host, but not yet taken by the guest
@@ -104,9 +105,15 @@ func (in *instance) guestTime() time.Duration { return time.Since(in.started) - 
 
 func (in *instance) fuelUsed() int64 { return in.granted - int64(in.fuel.Get()) }
 
-// stop ends the run with err. It does not return.
+// stop ends the run with an error of the caller's. It does not return.
 func (in *instance) stop(err error) {
 	in.stopped = err
+	panic(errStop)
+}
+
+// fail ends the run with a fault of the guest's. It does not return.
+func (in *instance) fail(f *Fault) {
+	in.fault = f
 	panic(errStop)
 }
 
@@ -116,9 +123,9 @@ func (in *instance) checkLimits() {
 	case in.ctx.Err() != nil:
 		in.stop(context.Cause(in.ctx))
 	case in.Fuel > 0 && in.fuelUsed() > in.Fuel:
-		in.stop(&Fault{Kind: OutOfFuel, Message: fmt.Sprintf("the guest used up its %d units of fuel: raise limits.fuel", in.Fuel)})
+		in.fail(&Fault{Kind: OutOfFuel, Message: fmt.Sprintf("the guest used up its %d units of fuel: raise limits.fuel", in.Fuel)})
 	case in.Timeout > 0 && in.guestTime()-in.lastInput > in.Timeout:
-		in.stop(&Fault{Kind: Timeout, Message: fmt.Sprintf("the guest ran for %s without taking new input: look for an endless loop, or raise limits.timeout", in.Timeout)})
+		in.fail(&Fault{Kind: Timeout, Message: fmt.Sprintf("the guest ran for %s without taking new input: look for an endless loop, or raise limits.timeout", in.Timeout)})
 	}
 }
 
@@ -135,7 +142,7 @@ func (in *instance) asHost(work func() error) {
 // view returns a range of the guest's memory, and traps if it is out of bounds.
 func (in *instance) view(address, length uint64) []byte {
 	if address+length > uint64(len(in.memory.bytes)) {
-		in.stop(&Fault{Kind: Trap, Message: fmt.Sprintf("the guest gave the host %d bytes at address %d, outside its memory", length, address)})
+		in.fail(&Fault{Kind: Trap, Message: fmt.Sprintf("the guest gave the host %d bytes at address %d, outside its memory", length, address)})
 	}
 	return in.memory.bytes[address : address+length : address+length]
 }

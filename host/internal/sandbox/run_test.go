@@ -125,7 +125,7 @@ func (h hooked) Read() (Frame, error) {
 }
 
 func TestCallersErrorsComeBackUnchanged(t *testing.T) {
-	mine := errors.New("mine")
+	mine := error(&Fault{Message: "of another guest"})
 	fail := func() error { return mine }
 	ctx, cancel := context.WithCancelCause(t.Context())
 	_, fromHost := goGuest().Run(ctx, Config{}, hooked{say(), fail})
@@ -133,7 +133,7 @@ func TestCallersErrorsComeBackUnchanged(t *testing.T) {
 	time.AfterFunc(50*time.Millisecond, func() { cancel(mine) })
 	_, fromContext := goGuest().Run(ctx, Config{}, say("spin"))
 	for _, err := range []error{fromHost, fromYield, fromContext} {
-		if err != mine { //nolint:errorlint // the very error
+		if err != mine || strings.Contains(err.Error(), "\n") { //nolint:errorlint // the very error
 			t.Errorf("got %v", err)
 		}
 	}

@@ -19,8 +19,8 @@ const NativeStack = 170 << 20
 type Options struct {
 	// CacheDir is the root of the cache; "" is DefaultCacheDir.
 	CacheDir string
-	// Compiler is the argv of a child that calls CompileMain. Nil compiles in this process, with
-	// no limit on time or memory.
+	// Compiler is the argv of a child that calls CompileMain, from the same build as this program.
+	// Nil compiles in this process, with no limit on time or memory.
 	Compiler []string
 }
 

@@ -88,7 +88,7 @@ func TestHostIsCalledDuringLongWork(t *testing.T) {
 		calls := 0
 		count := func() error { calls++; return nil }
 		restart := func() error { calls = 0; return nil }
-		if _, err := load(t, g.Encode()).Run(t.Context(), Config{Yield: count}, hooked{say(), restart}); err != nil || calls < 15 {
+		if _, err := load(t, g.Encode()).Run(t.Context(), Config{Yield: count}, hooked{say(), restart}); err != nil || calls < 8 {
 			t.Errorf("%s: %d calls: %v", name, calls, err)
 		}
 	}

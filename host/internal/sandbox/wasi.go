@@ -160,7 +160,7 @@ func (in *instance) writeFile(args []uint64) uint64 {
 		written += uint64(len(text))
 		if file == &in.stderr {
 			if text = in.collector.filter(text); in.collector.exhausted() {
-				in.stop(in.outOfMemory())
+				in.fail(in.outOfMemory())
 			}
 		}
 		in.asHost(func() error { return file.add(text) })

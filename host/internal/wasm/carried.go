@@ -36,9 +36,10 @@ func carriedLocals(b *body, openers []int32) []localSet {
 			case opElse:
 				s.orElse, now = now, s.after
 			case opBlock, opLoop, opIf:
-				if in.Op == opIf {
+				switch in.Op {
+				case opIf:
 					now |= s.orElse
-				} else if in.Op == opLoop {
+				case opLoop:
 					live[in.Index] = now
 				}
 				scopes = scopes[:len(scopes)-1]

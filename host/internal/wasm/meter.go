@@ -136,8 +136,11 @@ func (mt *meter) callees(f *Function) (direct []int, indirect bool) {
 
 func (mt *meter) insertChecks(b *body, p price) {
 	out := make([]Instr, 0, len(b.code)+16*len(p.after)+16)
+	var ending []Instr
 	if p.entry > 0 {
-		out = mt.appendCheck(b, out, p.entry)
+		// As a loop that the function returns from, which puts the refill out of the way.
+		out, ending = mt.appendLoop(b, out, opening(opLoop, b.newLabel()), p.entry, indexed(opGlobalGet, mt.fuel), 0)
+		ending = slices.Concat([]Instr{plain(opReturn)}, ending, []Instr{plain(opEnd), plain(opUnreachable)})
 	}
 	carried := carriedLocals(b, matchEnds(b.code))
 	var tails [][]Instr // for each open block, what replaces its end
@@ -153,7 +156,9 @@ func (mt *meter) insertChecks(b *body, p price) {
 			out, tail = mt.appendLoop(b, out, in, cost, counter, carried[in.Index])
 			tails = append(tails, tail)
 			continue
-		case in.Op == opEnd && len(tails) > 0:
+		case in.Op == opEnd && len(tails) == 0:
+			out = append(append(out, ending...), in)
+		case in.Op == opEnd:
 			tail := tails[len(tails)-1]
 			tails = tails[:len(tails)-1]
 			out = append(append(out, tail...), in)

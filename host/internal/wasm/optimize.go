@@ -1,5 +1,10 @@
 package wasm
 
+import (
+	"cmp"
+	"slices"
+)
+
 // maxGrowth bounds how many times longer a pass may make a function.
 const maxGrowth = 3
 
@@ -31,7 +36,8 @@ func (m *Module) Optimize() {
 }
 
 // mergeData joins neighbouring data segments. Go's linker leaves out runs of zeros, which makes up to
-// 100,000 segments for the engine to decode on every load and to apply on every start.
+// 100,000 segments for the engine to decode on every load and to apply on every start. Segments that
+// overlap are left alone, since their order matters.
 func (m *Module) mergeData() {
 	const maxGap = 256
 	if m.namesData {
@@ -39,7 +45,7 @@ func (m *Module) mergeData() {
 	}
 	var merged []Data
 	var end int64 // memory from here on is still zero
-	for _, d := range m.Data {
+	for _, d := range slices.SortedFunc(slices.Values(m.Data), func(a, b Data) int { return cmp.Compare(a.Offset, b.Offset) }) {
 		gap := int64(d.Offset) - end
 		if d.Mode != Active || gap < 0 {
 			return

@@ -8,6 +8,8 @@ var (
 	extendAddWrap = pattern{plain(opI64ExtendU), anyOf(opI64Const), plain(opI64Add), plain(opI32Wrap)}
 	constWrap     = pattern{anyOf(opI64Const), plain(opI32Wrap)}
 	lowHalf       = pattern{i64Const(math.MaxUint32), plain(opI64And)}
+	addConst      = pattern{anyOf(opI64Const), plain(opI64Add)}
+	extendSubWrap = pattern{plain(opI64ExtendU), anyOf(opI64Const), plain(opI64Sub), plain(opI32Wrap)}
 	notZero       = pattern{plain(opI64Eqz), plain(opI32Eqz)}
 	notNotBranch  = pattern{plain(opI32Eqz), plain(opI32Eqz), anyOf(opBrIf)}
 )
@@ -26,6 +28,10 @@ func simplify(code []Instr) []Instr {
 			replace(extendEqz, plain(opI32Eqz))
 		case extendAddWrap.ends(out):
 			replace(extendAddWrap, i32Const(out[n-3].Value), plain(opI32Add))
+		case extendSubWrap.ends(out):
+			replace(extendSubWrap, i32Const(-out[n-3].Value), plain(opI32Add))
+		case addConst.ends(out) && out[n-2].Value < 0: // wazero keeps negative constants out of instructions
+			replace(addConst, i64Const(-out[n-2].Value), plain(opI64Sub))
 		case constWrap.ends(out):
 			replace(constWrap, i32Const(out[n-2].Value))
 		case lowHalf.ends(out):

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tetratelabs/wazero"
@@ -81,11 +82,13 @@ func parse(t *testing.T, module []byte) *wasm.Module {
 func TestRewritingKeepsMeaningAndBoundsWork(t *testing.T) {
 	for name, generate := range map[string]func(*rand.Rand) []byte{"structured": structuredProgram, "go": goProgram} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(60) {
+			overflows := 0
+			for seed := range uint64(150) {
 				module := generate(rand.New(rand.NewPCG(seed, 0)))
 				want, got := execute(t, module, -1), execute(t, rewrite(t, parse(t, module)), 1e6)
-				if want.err != nil && got.err != nil {
-					continue // the interpreter's stack is shallow
+				if want.err != nil && strings.Contains(want.err.Error(), "stack overflow") && overflows < 10 {
+					overflows++ // the interpreter's stack is shallow
+					continue
 				}
 				if err := errors.Join(want.invalid, want.err, got.invalid, got.err); err != nil {
 					t.Fatalf("seed %d: %.500v", seed, err)
