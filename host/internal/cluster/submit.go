@@ -15,6 +15,7 @@ import (
 	"github.com/mrhost/mrhost/formats"
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/listing"
+	"github.com/mrhost/mrhost/host/internal/report"
 	"github.com/mrhost/mrhost/host/internal/runner"
 	"github.com/mrhost/mrhost/host/internal/storage"
 )
@@ -104,6 +105,13 @@ func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
 func (r *request) addModule(ctx context.Context, job folder, path string, options runner.Options) error {
 	if path == "" || r.Modules[path] != "" {
 		return nil
+	}
+	// The driver reports the phases that follow the build.
+	show := options.Progress
+	options.Progress = func(now report.Progress) {
+		if now.Phase == "build" && show != nil {
+			show(now)
+		}
 	}
 	wasm, err := runner.ReadModule(ctx, store, path, options)
 	if err != nil {
