@@ -167,6 +167,8 @@ func syntaxError(source string, data []byte, err error) error {
 		message = shorten(message) + "; put a value that starts with * or & in quotes"
 	case strings.Contains(message, "escape character") || strings.Contains(message, "hexdecimal"):
 		message += `; put a value with \ in single quotes`
+	case bytes.Contains(data, []byte("\u00a0")):
+		message = "not valid YAML: " + message + "; replace the file's no-break spaces (U+00A0) with plain ones"
 	case !strings.Contains(message, ";"):
 		message = "not valid YAML: " + message + "; check the indentation, and quote values that hold : # [ or {"
 	}

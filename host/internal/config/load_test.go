@@ -158,6 +158,7 @@ func TestBadText(t *testing.T) {
 		minimal + "---\nname: b":              "c.yaml:2: a second document",
 		minimal + "name: caf\xe9\n":           "save the config as UTF-8",
 		"\x00asm\x01\x00\x00\x00":             "this is not YAML text",
+		"name:\u00a0a\n" + minimal:            "no-break spaces",
 		minimal + "name: [":                   "not valid YAML",
 	} {
 		refused(t, text, Overrides{}, want)
