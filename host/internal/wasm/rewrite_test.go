@@ -71,7 +71,7 @@ func rewrite(t *testing.T, m *wasm.Module) []byte {
 	return m.Encode()
 }
 
-func parse(t *testing.T, module []byte) *wasm.Module {
+func parse(t testing.TB, module []byte) *wasm.Module {
 	m, err := wasm.Parse(module)
 	if err != nil {
 		t.Fatal(err)
@@ -149,18 +149,35 @@ func FuzzRewrite(f *testing.F) {
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, module []byte) {
-		m, err := wasm.Parse(module)
-		if err != nil {
-			return
+	f.Fuzz(checkRewrite)
+}
+
+// FuzzGoFunction changes only the code of a function of Go's shape, and so reaches deep into its passes.
+func FuzzGoFunction(f *testing.F) {
+	var module *wasm.Module
+	for seed := range uint64(40) {
+		module = parse(f, goProgram(rand.New(rand.NewPCG(seed, 0))))
+		if body := module.Functions[1].Body; len(body) < 1000 {
+			f.Add(body)
 		}
-		// wazero is not shown the fuzzer's custom sections, whose false counts would kill it.
-		plain := m.Encode()
-		if again := parse(t, plain).Encode(); !bytes.Equal(again, plain) {
-			t.Fatal("encoding does not round-trip")
-		}
-		if got := execute(t, rewrite(t, m), 20); got.invalid != nil && execute(t, plain, 0).invalid == nil {
-			t.Fatal(got.invalid)
-		}
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		module.Functions[1].Body = body
+		checkRewrite(t, (&shelf.Guest{Module: *module}).EncodeAsGo())
 	})
+}
+
+func checkRewrite(t *testing.T, module []byte) {
+	m, err := wasm.Parse(module)
+	if err != nil {
+		return
+	}
+	// wazero is not shown the fuzzer's custom sections, whose false counts would kill it.
+	plain := m.Encode()
+	if again := parse(t, plain).Encode(); !bytes.Equal(again, plain) {
+		t.Fatal("encoding does not round-trip")
+	}
+	if got := execute(t, rewrite(t, m), 20); got.invalid != nil && execute(t, plain, 0).invalid == nil {
+		t.Fatal(got.invalid)
+	}
 }
