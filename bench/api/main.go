@@ -1,0 +1,25 @@
+// Command api counts words through the Go API: api MODULE INPUT OUTPUT.
+package main
+
+import (
+	"context"
+	"log"
+	"os"
+
+	"github.com/mrhost/mrhost/host"
+)
+
+func main() {
+	if len(os.Args) != 4 {
+		log.Fatal("usage: api MODULE INPUT OUTPUT")
+	}
+	job := host.Job{
+		Module:  os.Args[1],
+		Input:   []host.Input{{Paths: []string{os.Args[2]}}},
+		Combine: "sum", Reduce: "sum", Reducers: new(2),
+		Output: host.Output{Path: os.Args[3]},
+	}
+	if _, err := host.Run(context.Background(), job, host.Options{}); err != nil {
+		log.Fatal(err)
+	}
+}

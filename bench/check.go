@@ -1,0 +1,97 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+
+	"github.com/mrhost/mrhost/formats"
+)
+
+// An answer says which lines a job must give, by a plain computation that shares no code with any engine.
+// Every engine's output is compared with it, and so with every other's.
+type answer struct {
+	name string
+	// model adds the lines that the text in a folder should give, in any order.
+	model func(folder string, add func(line []byte)) error
+	// read, if set, turns the output's lines into the model's, and checks what a digest cannot.
+	read func(output lineSource, add func(line []byte)) error
+}
+
+// A lineSource calls use for each of its lines, in order.
+type lineSource func(use func(line []byte)) error
+
+// A digest identifies a bag of lines.
+type digest struct{ Lines, Sum uint64 }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func (d *digest) add(line []byte) {
+	hash := (uint64(crc32.Checksum(line, castagnoli))<<32 | uint64(crc32.ChecksumIEEE(line))) * 0x9e3779b97f4a7c15
+	d.Lines++
+	d.Sum += hash ^ hash>>32
+}
+
+// check compares the output of the last run with the answer.
+func (b *bench) check(a answer, in input) error {
+	want, err := cached(b.path(in.text, "..", a.name+".json"), func() (want digest, err error) {
+		err = a.model(b.path(in.text), want.add)
+		return want, err
+	})
+	if err != nil {
+		return err
+	}
+	var got digest
+	if a.read != nil {
+		err = a.read(b.outputLines, got.add)
+	} else {
+		err = b.outputLines(got.add)
+	}
+	switch {
+	case err != nil:
+		return err
+	case got.Lines != want.Lines:
+		return fmt.Errorf("wrong output: %d lines, where %d are right", got.Lines, want.Lines)
+	case got != want:
+		return errors.New("wrong output: the right number of lines, but some differ")
+	}
+	return nil
+}
+
+// outputLines reads the last run's output folder, or its stdout if it made none.
+// It reads plain text itself, and other formats through `mrhost cat`.
+func (b *bench) outputLines(use func(line []byte)) error {
+	if _, err := os.Stat(b.path(outputFolder)); err != nil {
+		return eachLine(b.path(stdoutFile), use)
+	}
+	plain := true
+	err := eachFile(b.path(outputFolder), func(file *os.File) error {
+		info, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		format := formats.Detect(formats.File{Name: file.Name(), Size: info.Size(), ReaderAt: file})
+		plain = plain && format == formats.Text && formats.CodecForName(file.Name()) == nil
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if plain {
+		return eachLine(b.path(outputFolder), use)
+	}
+	var stderr bytes.Buffer
+	cat := b.command(b.program(ours), "cat", outputFolder)
+	cat.Stderr = &stderr
+	text, err := cat.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cat.Start(); err != nil {
+		return err
+	}
+	err = errors.Join(scanLines(text, make([]byte, mib), use), text.Close())
+	return errors.Join(err, failure(ours, cat.Wait(), &stderr))
+}

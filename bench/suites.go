@@ -1,0 +1,108 @@
+package main
+
+const (
+	mib = 1 << 20
+	gib = 1 << 30
+)
+
+func suites() []suite {
+	return []suite{
+		{"headline", gib, headlineCases()},
+		{"targets", gib, targetCases()},
+		{"shapes", 256 * mib, shapeCases()},
+		{"paths", 128 * mib, pathCases()},
+		{"guests", 256 * mib, guestCases()},
+		{"scale", gib, scaleCases()},
+		{"samples", gib, sampleCases()},
+		{"limits", gib, limitCases()},
+	}
+}
+
+// The jobs that the cases vary.
+var (
+	wordcount = benchCase{name: "wordcount", sample: "wordcount", guest: "samples/wordcount", data: words, answer: wordCounts}
+	seqfile   = benchCase{name: "seqfile", sample: "seqfile", guest: "samples/wordcount", data: sequenceFile("block", "default"), answer: wordCounts}
+	sorting   = benchCase{name: "sort", sample: "sort", data: randomKeys, answer: sortedLines}
+	sessions  = benchCase{name: "sessions", sample: "sessions", guest: "samples/sessions", data: clicks, answer: sessionCounts}
+	tiny      = wordcount.with("tiny").on(twentyLines)
+
+	ownReduce = wordcount.with("own-reduce", "combine=", "reduce=").using("bench/guests/ownreduce")
+	everyday  = wordcount.with("everyday-go").using("bench/guests/everyday")
+	inRust    = wordcount.with("rust").using("samples/wordcount-rust")
+	inC       = wordcount.with("c").using("samples/wordcount-c")
+	smallSort = sorting.with("sort-128MiB", "memory=128MiB")
+)
+
+func headlineCases() []benchCase {
+	peers := func(job, query string) map[string]string {
+		return map[string]string{hadoop: job, spark: job, duckdb: query}
+	}
+	twiceDuckDB, tenTimesJVM := faster(2, "", duckdb), faster(10, "", hadoop, spark)
+	return []benchCase{
+		wordcount.beside(peers("wordcount", wordcountQuery)).aiming(twiceDuckDB, tenTimesJVM),
+		seqfile.beside(peers("seqfile", "")).aiming(tenTimesJVM),
+		sorting.beside(peers("sort", sortQuery)).aiming(twiceDuckDB, tenTimesJVM),
+		sessions.beside(peers("sessions", sessionsQuery)).aiming(twiceDuckDB, tenTimesJVM),
+		tiny.beside(peers("wordcount", wordcountQuery)).aiming(faster(1, "", duckdb), faster(20, "", hadoop)),
+	}
+}
+
+func targetCases() []benchCase {
+	cases := []benchCase{
+		ownReduce.aiming(faster(1, "headline/wordcount", duckdb)),
+		everyday.aiming(faster(2, "headline/wordcount", spark)),
+		smallSort.beside(map[string]string{gnuSort: "128M"}).aiming(within(2, "headline/sort"), faster(1, "", gnuSort)),
+	}
+	oneReducer := func(suite string, jobs ...benchCase) {
+		for _, job := range jobs {
+			cases = append(cases, job.with(job.name+"-1-reducer", "reducers=1").aiming(within(1.25, suite+"/"+job.name)))
+		}
+	}
+	oneReducer("headline", wordcount, seqfile, sorting, sessions, tiny)
+	oneReducer("targets", ownReduce, everyday, smallSort)
+	return cases
+}
+
+func scaleCases() []benchCase {
+	var cases []benchCase
+	for _, job := range []benchCase{wordcount, sorting} {
+		large := job.with(job.name + "-10x").scaled(10).aiming(within(12, job.name))
+		large.once = true
+		cases = append(cases, job, large)
+	}
+	return cases
+}
+
+func sampleCases() []benchCase {
+	sample := func(name string, data *dataset, answer answer, set ...string) benchCase {
+		return benchCase{name: name, sample: name, guest: "samples/" + name, data: data, answer: answer, set: set}
+	}
+	pagerank := sample("pagerank", links, rankedPages)
+	pagerank.once = true
+	var cases []benchCase
+	for _, job := range []benchCase{
+		sample("join", shop, joinedOrders, "input.0.paths=$IN/customers.txt", "input.1.paths=$IN/orders.seq").
+			beside(map[string]string{duckdb: joinQuery}),
+		sample("lookup", catalog, lookedUpEvents, "input.paths=$IN/events.txt", "side_files.table=$IN/table.txt"),
+		sample("invertedindex", documents, postings),
+		pagerank,
+		sample("compact", smallFiles(gib/50_000), packedFiles),
+		inRust, inC,
+	} {
+		tenth := job.with(job.name + "-tenth").scaled(0.1)
+		cases = append(cases, tenth, job.aiming(within(12, tenth.name)))
+	}
+	return cases
+}
+
+func limitCases() []benchCase {
+	cases := []benchCase{
+		smallSort.scaled(2).aiming(peakBelow(200 * mib)),
+		// Each value is 4 bytes of input.
+		ownReduce.with("50M-values", "combine=none", "limits.guest_memory=64MiB").on(oneWord).scaled(4 * 50e6 / gib).aiming(finishes()),
+	}
+	for i := range cases {
+		cases[i].once = true
+	}
+	return cases
+}
