@@ -31,7 +31,7 @@ type recordSource struct {
 }
 
 func newRecordSource(cmd *cobra.Command, formatFlag string) *recordSource {
-	s := &recordSource{store: storage.Local{}, formatFlag: formatFlag}
+	s := &recordSource{store: storage.Default(), formatFlag: formatFlag}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&s.input.Format), formatFlag, "",
 		"read as this `format`: text, keyvalue, fixed, wholefile, jsonl, msgpack or sequencefile (default: detected)")

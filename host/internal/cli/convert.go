@@ -54,7 +54,7 @@ metadata and compression unless flags say otherwise.`,
 
 func (c *conversion) run(ctx context.Context, in, out string, stderr io.Writer) error {
 	output, err := c.parseOutput()
-	if err != nil {
+	if err := cmp.Or(err, storage.CheckURL(out)); err != nil {
 		return config.Errorf("%w", err)
 	}
 	files, err := c.source.list(ctx, in)
@@ -64,11 +64,11 @@ func (c *conversion) run(ctx context.Context, in, out string, stderr io.Writer) 
 	if err := c.complete(ctx, &output, files, out); err != nil {
 		return err
 	}
-	target, err := newConvertTarget(c.source.store, out, files, c.overwrite)
+	target, err := newTarget(ctx, c.source.store, out, files, c.overwrite)
 	if err != nil {
 		return err
 	}
-	defer target.discard()
+	defer target.discard(ctx)
 	w, err := output.Create(func(suffix string) (io.Writer, error) {
 		if output.Format != formats.MapFile {
 			suffix = ""
@@ -82,7 +82,7 @@ func (c *conversion) run(ctx context.Context, in, out string, stderr io.Writer) 
 	if err := cmp.Or(err, w.Close()); err != nil {
 		return err
 	}
-	if err := target.commit(); err != nil {
+	if err := target.commit(ctx); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(stderr, "%s: %s, records: %d\n", visible(out), output.Format, records)

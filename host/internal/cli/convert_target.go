@@ -80,7 +80,7 @@ func (t *convertTarget) create(ctx context.Context, suffix string) (io.Writer, e
 	return file, nil
 }
 
-func (t *convertTarget) commit() error {
+func (t *convertTarget) commit(context.Context) error {
 	for _, file := range t.files {
 		if err := file.Commit(); err != nil {
 			return err
@@ -113,8 +113,7 @@ func (t *convertTarget) commit() error {
 	return nil
 }
 
-// discard removes whatever commit has not moved into place.
-func (t *convertTarget) discard() {
+func (t *convertTarget) discard(context.Context) {
 	for _, file := range t.files {
 		file.Discard()
 	}

@@ -37,6 +37,9 @@ var DefaultMemory = sync.OnceValue(func() Size {
 // changes nothing. In the result, Steps holds every step (a plain job has one), each complete.
 // Combine, Reduce and Partition stay empty where the module decides, and Scratch where the runner does.
 func (j Job) Resolve() (Job, error) {
+	if err := j.checkURLs(); err != nil {
+		return Job{}, err
+	}
 	var c checker
 	c.settings("", j)
 	c.require(j.Repeat == nil, "repeat", "only a step can repeat; list it under steps")

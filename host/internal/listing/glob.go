@@ -20,7 +20,7 @@ import (
 const maxAlternatives = 100_000
 
 var (
-	urlRoot = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://[^/]*`)
+	urlRoot = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://[^/]*/?`)
 	// Brackets quote on Windows too, where a backslash divides folders.
 	escaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `\\`)
 )
@@ -32,7 +32,7 @@ func Escape(path string) string {
 
 func hasMeta(pattern string) bool { return strings.ContainsAny(pattern, `*?[{\`) }
 
-// splitRoot cuts off the part that is never a pattern: "s3://bucket", "C:/", "/" or nothing.
+// splitRoot cuts off the part that is never a pattern: "s3://bucket/", "C:/", "/" or nothing.
 func splitRoot(pattern string) (root, rest string) {
 	if root = urlRoot.FindString(pattern); root != "" {
 		return root, pattern[len(root):]

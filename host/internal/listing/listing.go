@@ -32,32 +32,57 @@ type Options struct {
 const parallelStats = 16
 
 // Files lists what patterns name, each file once, sorted bytewise by path.
-// As in Hadoop, names that start with _ or . are left out.
+// As in Hadoop, names that start with _ or . are left out. An output that is half published is an error.
 func Files(ctx context.Context, store storage.Store, patterns []string, opts Options) ([]storage.Info, error) {
-	l := lister{store: store, Options: opts, files: map[string]storage.Info{}}
+	files, folders, err := listOnce(ctx, store, patterns, opts)
+	if err != nil {
+		return nil, err
+	}
+	if inOutput, err := checkOutputs(ctx, store, folders); err != nil {
+		return nil, err
+	} else if !inOutput {
+		return files, nil
+	}
+	// The outputs were whole at a moment between two listings. If those agree, they show that moment.
+	again, _, err := listOnce(ctx, store, patterns, opts)
+	if err == nil && !slices.EqualFunc(files, again, func(a, b storage.Info) bool { return a.Path == b.Path && a.Unchanged(b) }) {
+		return nil, errors.New("an input changed while it was being listed; try again once the job that writes it is done")
+	}
+	return again, err
+}
+
+// listOnce also gives the folders that were named or hold a file.
+func listOnce(ctx context.Context, store storage.Store, patterns []string, opts Options) (_ []storage.Info, folders []string, _ error) {
+	l := lister{store: &remembering{Store: store}, Options: opts, files: map[string]storage.Info{}}
 	for _, pattern := range patterns {
 		matches, err := l.resolve(ctx, pattern)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, match := range matches {
 			if err := l.add(ctx, match, nil); err != nil {
-				return nil, err
+				return nil, nil, err
+			}
+			if match.IsDir {
+				folders = append(folders, match.Path)
 			}
 		}
 	}
 	files := make([]storage.Info, 0, len(l.files))
 	for _, file := range l.files {
 		file.Path = native(file.Path)
-		files = append(files, file)
+		if files = append(files, file); storage.IsURL(file.Path) {
+			folder, _ := storage.Split(file.Path)
+			folders = append(folders, folder)
+		}
 	}
 	slices.SortFunc(files, func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) })
-	return files, nil
+	return files, folders, nil
 }
 
 type lister struct {
 	Options
-	store storage.Store
+	store *remembering
 	files map[string]storage.Info
 }
 
@@ -69,6 +94,9 @@ func hidden(name string) bool {
 func (l *lister) resolve(ctx context.Context, pattern string) ([]storage.Info, error) {
 	if pattern == "" {
 		return nil, errors.New("an input path is empty; name a file, a folder or a glob")
+	}
+	if err := storage.CheckURL(pattern); err != nil {
+		return nil, err
 	}
 	root, rest := splitRoot(filepath.ToSlash(pattern))
 	g := globber{store: l.store}
@@ -105,6 +133,9 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 		return nil
 	}
 	names, err := l.store.List(ctx, info.Path)
+	if len(above) > 0 && (err != nil || !l.Recursive) && l.store.vanished(ctx, info.Path) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

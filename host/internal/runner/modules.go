@@ -59,6 +59,9 @@ func (m *modules) read(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if info.IsDir && storage.IsURL(path) {
+		return nil, fmt.Errorf("the module %s is a folder, and only a local one can be built; run mrhost build, and put the .wasm file there", path)
+	}
 	if info.IsDir {
 		m.run.monitor.enter(report.Progress{Phase: "build"})
 		cache := m.run.CacheDir

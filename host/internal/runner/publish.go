@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
 
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
@@ -17,8 +16,8 @@ import (
 const rejectsName = "_rejects.jsonl"
 
 // openWorkspaces claims the output of every step that has one.
-func (r *run) openWorkspaces() (err error) {
-	options := workspace.Options{Overwrite: r.Overwrite, Resume: r.Resume}
+func (r *run) openWorkspaces(ctx context.Context) (err error) {
+	options := workspace.Options{Store: r.Store, Overwrite: r.Overwrite, Resume: r.Resume, Owner: r.Owner}
 	for _, s := range r.steps {
 		for _, in := range s.inputs {
 			for _, file := range in.files {
@@ -33,24 +32,20 @@ func (r *run) openWorkspaces() (err error) {
 		if s.Output.Path == "" {
 			continue
 		}
-		path, err := filepath.Abs(s.Output.Path)
-		if err == nil && s == r.final() && r.job.Scratch != "" {
-			options.Scratch, err = filepath.Abs(r.job.Scratch)
+		if s == r.final() {
+			options.Scratch = r.job.Scratch
 		}
-		if err == nil {
-			s.workspace, err = workspace.Open(path, options)
-		}
-		if err != nil {
+		if s.workspace, err = workspace.Open(ctx, s.Output.Path, options); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *run) closeWorkspaces(keep bool) (err error) {
+func (r *run) closeWorkspaces(ctx context.Context, keep bool) (err error) {
 	for _, s := range r.steps {
 		if s.workspace != nil {
-			err = errors.Join(err, s.workspace.Close(keep || r.Resume && r.journal == nil))
+			err = errors.Join(err, s.workspace.Close(ctx, keep || r.Resume && r.journal == nil))
 		}
 	}
 	return err
@@ -81,7 +76,7 @@ func (r *run) publish(ctx context.Context) error {
 	r.monitor.enter(report.Progress{Phase: "commit"})
 	for _, s := range r.steps {
 		if s.workspace != nil {
-			if err := s.workspace.Assemble(ready[s]); err != nil {
+			if err := s.workspace.Assemble(ctx, ready[s]); err != nil {
 				return err
 			}
 		}
@@ -91,7 +86,7 @@ func (r *run) publish(ctx context.Context) error {
 	}
 	for _, s := range r.steps {
 		if s.workspace != nil {
-			if err := s.workspace.Commit(); err != nil {
+			if err := s.workspace.Commit(ctx); err != nil {
 				return err
 			}
 		}
@@ -141,7 +136,7 @@ func (r *run) gatherRejects(ctx context.Context) ([]workspace.File, error) {
 	if err != nil || len(rejects) == 0 {
 		return nil, err
 	}
-	joined := workspace.File{Name: rejectsName, Path: filepath.Join(r.final().workspace.Parts, rejectsName)}
+	joined := workspace.File{Name: rejectsName, Path: storage.Join(r.final().workspace.Parts, rejectsName)}
 	w, err := r.Store.Create(ctx, joined.Path, storage.Hint{})
 	if err != nil {
 		return nil, err
@@ -153,7 +148,7 @@ func (r *run) gatherRejects(ctx context.Context) ([]workspace.File, error) {
 		}
 		joined.Size += part.Size
 	}
-	r.monitor.log(report.Log{Message: "some records were bad and were skipped; they are in " + filepath.Join(r.job.Output.Path, rejectsName)})
+	r.monitor.log(report.Log{Message: "some records were bad and were skipped; they are in " + storage.Join(r.job.Output.Path, rejectsName)})
 	return []workspace.File{joined}, w.Commit()
 }
 

@@ -40,6 +40,8 @@ type Machine struct {
 	Slots task.Slots
 	// Cluster, if set, runs the tasks.
 	Cluster Cluster
+	// Owner names a run that may move between processes, so that each can take the outputs over from the last.
+	Owner string
 }
 
 // ErrSuspended, as the cause of a cancellation, keeps what Options.Resume can use.
@@ -67,7 +69,7 @@ func start(ctx context.Context, job config.Job, options Options, machine Machine
 		return nil, err
 	}
 	if machine.Store == nil {
-		machine.Store = storage.Local{}
+		machine.Store = storage.Default()
 	}
 	r := &run{Options: options, Machine: machine, job: job, monitor: &monitor{options: options}}
 	r.modules = &modules{run: r, loaded: map[string]*module{}}
@@ -139,14 +141,14 @@ func (r *run) runAndPublish(ctx context.Context) (err error) {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("finished work is kept in %s; pass --resume to use it, or run without to clear it",
 				r.final().workspace.Hidden())})
 		}
-		if closeErr := r.closeWorkspaces(keep); closeErr != nil {
+		if closeErr := r.closeWorkspaces(ctx, keep); closeErr != nil {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("could not clean up: %v", closeErr)})
 		}
 	}()
 	if err := r.lead(ctx); err != nil {
 		return err
 	}
-	if err := r.openWorkspaces(); err != nil {
+	if err := r.openWorkspaces(ctx); err != nil {
 		return err
 	}
 	scratch := r.final().workspace.Scratch

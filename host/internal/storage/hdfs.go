@@ -212,6 +212,10 @@ func (s *hdfsStore) Mkdir(ctx context.Context, path string) error {
 	return nil
 }
 
+func (s *hdfsStore) Rmdir(ctx context.Context, path string) error {
+	return s.do(ctx, "remove", path, func(c *hdfsClient, name string) error { return c.Remove(name) })
+}
+
 func (s *hdfsStore) Rename(ctx context.Context, from, to string) error {
 	target, err := parse(to)
 	if err != nil {

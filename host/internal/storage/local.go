@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Local is the machine's own file system.
@@ -75,6 +76,9 @@ func (Local) Mkdir(_ context.Context, path string) error {
 	}
 	return nil
 }
+
+// Rmdir implements Renamer.
+func (Local) Rmdir(_ context.Context, path string) error { return syscall.Rmdir(path) }
 
 // Rename implements Renamer.
 func (Local) Rename(_ context.Context, from, to string) error { return os.Rename(from, to) }

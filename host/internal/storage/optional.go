@@ -36,6 +36,8 @@ type Walker interface {
 type Renamer interface {
 	// Mkdir makes a folder in one that exists. It is no error if the folder does too.
 	Mkdir(ctx context.Context, path string) error
+	// Rmdir removes a folder only if it is empty.
+	Rmdir(ctx context.Context, path string) error
 	// Rename moves a file or folder, in one step, into a folder that exists. It replaces a file.
 	Rename(ctx context.Context, from, to string) error
 }

@@ -81,7 +81,7 @@ func Join(folder string, names ...string) string {
 	return strings.TrimSuffix(folder, "/") + "/" + path.Join(names...)
 }
 
-// Split cuts the last name off a clean path or URL. A root has the name "".
+// Split cuts the last name off a clean path or URL. A root keeps its slash, and has the name "".
 func Split(name string) (folder, base string) {
 	if !IsURL(name) {
 		_, base = filepath.Split(name)
@@ -90,6 +90,8 @@ func Split(name string) (folder, base string) {
 	if strings.Count(name, "/") == 2 {
 		return name, ""
 	}
-	folder, base = path.Split(name)
-	return strings.TrimSuffix(folder, "/"), base
+	if folder, base = path.Split(name); strings.Count(folder, "/") > 3 {
+		folder = strings.TrimSuffix(folder, "/")
+	}
+	return folder, base
 }

@@ -57,7 +57,9 @@ func (s *s3Store) head(ctx context.Context, path string) (info Info, err error) 
 
 func (s *s3Store) Stat(ctx context.Context, path string) (Info, error) {
 	info, err := s.head(ctx, path)
-	if !errors.Is(err, fs.ErrNotExist) {
+	// Some tools mark a folder with an empty object of its name.
+	mayBeMarker := err == nil && info.Size == 0
+	if !mayBeMarker && !errors.Is(err, fs.ErrNotExist) {
 		return info, err
 	}
 	err = s.do(ctx, "stat", path, func(at location) error {
@@ -69,7 +71,9 @@ func (s *s3Store) Stat(ctx context.Context, path string) (Info, error) {
 		}
 		return fault{fs.ErrNotExist.Error(), fs.ErrNotExist}
 	})
-	if err != nil {
+	if mayBeMarker && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+		return info, nil
+	} else if err != nil {
 		return Info{}, err
 	}
 	return Info{Path: path, IsDir: true}, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,7 +75,16 @@ func (s *s3Store) Describe(ctx context.Context, folder string) ([]Info, error) {
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b Info) int { return strings.Compare(a.Path, b.Path) })
-	return entries, nil
+	// A folder sorts after the object of the same name.
+	unique := entries[:0]
+	for i, entry := range entries {
+		if i+1 == len(entries) || entries[i+1].Path != entry.Path {
+			unique = append(unique, entry)
+		} else if entry.Size > 0 {
+			return nil, fmt.Errorf("%s is both a file and a folder; rename one", entry.Path)
+		}
+	}
+	return unique, nil
 }
 
 func (s *s3Store) Walk(ctx context.Context, folder string) (names []string, _ error) {
@@ -100,7 +110,7 @@ func (s *s3Store) Remove(ctx context.Context, path string) error {
 		return err
 	}
 	objects, err := s.objects(ctx, path, true)
-	for page := range slices.Chunk(objects, pageSize) {
+	for page := range slices.Chunk(withFolders(objects), pageSize) {
 		if err == nil {
 			err = s.do(ctx, "remove", path, func(at location) error { return s.removeAll(ctx, at, page) })
 		}
@@ -114,10 +124,22 @@ func (s *s3Store) Remove(ctx context.Context, path string) error {
 	return err
 }
 
-func (s *s3Store) removeAll(ctx context.Context, folder location, objects []minio.ObjectInfo) error {
-	keys := make([]minio.ObjectInfo, len(objects))
-	for i, object := range objects {
-		keys[i].Key = folder.prefix() + object.Key
+// withFolders gives the objects' keys and those of their folders, each folder after what it holds.
+// A server with real folders, such as SeaweedFS, goes on listing an empty one until its key is deleted.
+func withFolders(objects []minio.ObjectInfo) []string {
+	keys := map[string]bool{}
+	for _, object := range objects {
+		for key := object.Key; !keys[key]; key = key[:strings.LastIndexByte(strings.TrimSuffix(key, "/"), '/')+1] {
+			keys[key] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(keys), func(a, b string) int { return strings.Compare(b, a) })
+}
+
+func (s *s3Store) removeAll(ctx context.Context, folder location, names []string) error {
+	keys := make([]minio.ObjectInfo, len(names))
+	for i, name := range names {
+		keys[i].Key = folder.prefix() + name
 	}
 	results, err := s.client.RemoveObjectsWithIter(ctx, folder.host, slices.Values(keys), minio.RemoveObjectsOptions{})
 	if err != nil {

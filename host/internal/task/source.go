@@ -143,7 +143,7 @@ func truncate(batch *abi.Batch, count int64) {
 // unchanged fails if a file is no longer as it was when the job was planned.
 func (a *attempt) unchanged(planned storage.Info) error {
 	now, err := a.env.Store.Stat(a.ctx, planned.Path)
-	if err == nil && (now.Size != planned.Size || !now.Modified.Equal(planned.Modified)) {
+	if err == nil && !planned.Unchanged(now) {
 		return fmt.Errorf("%s changed while the job was reading it; run the job again once the file is complete", planned.Path)
 	}
 	return err

@@ -48,6 +48,7 @@ func StartS3() (*S3, error) {
 		"-master.raftHashicorp", "-master.electionTimeout=1s", "-master.volumeSizeLimitMB=1024", "-volume.max=100", "-volume.minFreeSpace=100MiB")
 	for i, service := range []string{"s3", "master", "volume", "filer"} {
 		cmd.Args = append(cmd.Args, fmt.Sprintf("-%s.port=%d", service, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
+		s.litter = append(s.litter, fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", service, ports[2*i+1]))
 	}
 	cmd.Env = []string{"HOME=" + s.folder, "AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey}
 	host := fmt.Sprintf("127.0.0.1:%d", ports[0])

@@ -17,6 +17,8 @@ import (
 // server is a process with a folder of its own.
 type server struct {
 	folder string
+	// litter is what it leaves outside its folder.
+	litter []string
 	cmd    *exec.Cmd
 	exited chan struct{}
 }
@@ -68,7 +70,9 @@ func (s *server) start(cmd *exec.Cmd, ready func() error) error {
 func (s *server) Stop() {
 	_ = s.cmd.Process.Kill()
 	<-s.exited
-	_ = os.RemoveAll(s.folder)
+	for _, path := range append(s.litter, s.folder) {
+		_ = os.RemoveAll(path)
+	}
 }
 
 func freePorts(n int) (ports []int, _ error) {

@@ -1,111 +1,130 @@
 package workspace
 
 import (
+	"bytes"
+	"context"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
-func (w *Workspace) assembly() string { return filepath.Join(w.hidden, "new") }
-func (w *Workspace) aside() string    { return filepath.Join(w.hidden, "old") }
+// plan is what a successor must know to undo a publication. It is kept as a gob, since paths need not be UTF-8.
+type plan struct {
+	Owner string
+	Files []File
+	// Old names the files of the output that is replaced.
+	Old []string
+}
 
-// Assemble lays out files, which must be durable and lie in Parts, with a manifest and _SUCCESS.
-// Nothing shows until Commit.
-func (w *Workspace) Assemble(files []File) error {
-	files = append([]File{}, files...)
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	root := w.assembly()
-	if err := os.Mkdir(root, 0o777); err != nil {
+func newIn(desk string) string  { return storage.Join(desk, "new") }
+func oldIn(desk string) string  { return storage.Join(desk, "old") }
+func planIn(desk string) string { return storage.Join(desk, "plan") }
+
+// Published reports whether a process of the same Owner has committed already. Assemble and Commit then do nothing.
+func (w *Workspace) Published() bool { return w.published }
+
+// Assemble readies files, which must be durable and lie in Parts, with a manifest and _SUCCESS.
+// No other file in Parts is published, and nothing shows until Commit.
+func (w *Workspace) Assemble(ctx context.Context, files []File) error {
+	if err := w.held(ctx); err != nil || w.published {
 		return err
 	}
-	unsynced := map[string]bool{root: true}
-	for _, file := range files {
-		if !filepath.IsLocal(file.Name) {
+	w.plan = plan{Owner: w.options.Owner, Files: append([]File{}, files...)}
+	slices.SortFunc(w.plan.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	for i, file := range w.plan.Files {
+		if !filepath.IsLocal(file.Name) || i > 0 && file.Name == w.plan.Files[i-1].Name {
 			return fmt.Errorf("%q cannot name a file of the output", file.Name)
 		}
-		target := filepath.Join(root, file.Name)
-		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-			return err
-		}
-		if _, err := os.Lstat(target); err == nil {
-			return fmt.Errorf("two files of the output would both be %s on this file system; make the names of keys and outputs differ by more than letter case", file.Name)
-		}
-		if err := os.Rename(file.Path, target); err != nil {
-			return err
-		}
-		for folder := filepath.Dir(target); folder != root; folder = filepath.Dir(folder) {
-			unsynced[folder] = true
-		}
 	}
-	listing, err := json.MarshalIndent(manifest{manifestVersion, files}, "", " ")
+	return w.blame(ctx, w.publisher.assemble(ctx))
+}
+
+// Commit puts what was assembled in the output's place, even if ctx ends meanwhile.
+// After a failure, Close or the next Open puts back what was there.
+func (w *Workspace) Commit(ctx context.Context) (err error) {
+	ctx = context.WithoutCancel(ctx)
+	if err := w.held(ctx); err != nil || w.published {
+		return err
+	}
+	if w.plan.Old, err = w.checkOutput(ctx); err != nil || w.published {
+		return err
+	}
+	return w.blame(ctx, w.publisher.commit(ctx))
+}
+
+// blame gives ErrLost in place of the failures that follow from it.
+func (w *Workspace) blame(ctx context.Context, err error) error {
+	if err != nil && errors.Is(w.held(ctx), ErrLost) {
+		return ErrLost
+	}
+	return err
+}
+
+// writeMarkers puts the manifest and _SUCCESS on the desk.
+func (w *Workspace) writeMarkers(ctx context.Context, hint storage.Hint) error {
+	listing, err := json.MarshalIndent(manifest{manifestVersion, w.plan.Owner, w.plan.Files}, "", " ")
+	if err == nil {
+		err = storage.WriteFile(ctx, w.store, storage.Join(newIn(w.desk), manifestName), append(listing, '\n'), hint)
+	}
 	if err != nil {
 		return err
 	}
-	for name, content := range map[string][]byte{manifestName: append(listing, '\n'), successName: nil} {
-		if err := os.WriteFile(filepath.Join(root, name), content, 0o666); err != nil {
+	return storage.WriteFile(ctx, w.store, storage.Join(newIn(w.desk), successName), nil, hint)
+}
+
+func (w *Workspace) writePlan(ctx context.Context) error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(w.plan); err != nil {
+		return err
+	}
+	return storage.WriteFile(ctx, w.store, planIn(w.desk), encoded.Bytes(), storage.Hint{})
+}
+
+// readPlan gives nil unless a whole plan is there. Without one, nothing has been moved.
+func (w *Workspace) readPlan(ctx context.Context, desk string) (*plan, error) {
+	encoded, err := storage.ReadFile(ctx, w.store, planIn(desk))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	p := &plan{}
+	if err != nil || gob.NewDecoder(bytes.NewReader(encoded)).Decode(p) != nil {
+		p = nil
+	}
+	return p, nil
+}
+
+// clearDesk removes the plan first, so that no one acts on what is left of the rest.
+func (w *Workspace) clearDesk(ctx context.Context, desk string) error {
+	rest := []string{desk}
+	if desk == w.hidden {
+		rest = []string{newIn(desk), oldIn(desk)}
+	}
+	for _, path := range append([]string{planIn(desk)}, rest...) {
+		if err := w.store.Remove(ctx, path); err != nil {
 			return err
 		}
-		unsynced[filepath.Join(root, name)] = true
 	}
-	// Syncs that overlap share the file system's journal commits.
-	var group errgroup.Group
+	return nil
+}
+
+// each overlaps calls of do, and starts no more once one has failed. It never cancels one, as a
+// cancelled request could take effect later.
+func each[T any](items []T, do func(T) error) error {
+	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(16)
-	for path := range unsynced {
-		group.Go(func() error { return syncPath(path) })
+	for _, item := range items {
+		if failed.Err() == nil {
+			group.Go(func() error { return do(item) })
+		}
 	}
 	return group.Wait()
-}
-
-// Commit puts what was assembled in the output's place, in one step where the file system can.
-func (w *Workspace) Commit() error {
-	if err := w.checkOutput(); err != nil {
-		return err
-	}
-	var err error
-	if _, absent := os.Lstat(w.output); absent != nil {
-		err = os.Rename(w.assembly(), w.output)
-	} else if exchange(w.assembly(), w.output) != nil {
-		if err = os.Rename(w.output, w.aside()); err == nil {
-			err = errors.Join(os.Rename(w.assembly(), w.output), w.recoverOld())
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return syncPath(filepath.Dir(w.output))
-}
-
-// recoverOld ends a swap in two renames: it puts the old output back if the new one never arrived.
-func (w *Workspace) recoverOld() error {
-	if _, err := os.Lstat(w.aside()); err != nil {
-		return nil
-	}
-	if _, err := os.Lstat(w.output); errors.Is(err, fs.ErrNotExist) {
-		return os.Rename(w.aside(), w.output)
-	}
-	return os.RemoveAll(w.aside())
-}
-
-func syncPath(path string) error {
-	mode := os.O_RDONLY
-	if runtime.GOOS == "windows" {
-		// Windows syncs only what is open for writing, which a folder cannot be.
-		if info, err := os.Stat(path); err != nil || info.IsDir() {
-			return err
-		}
-		mode = os.O_WRONLY
-	}
-	file, err := os.OpenFile(path, mode, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
 }

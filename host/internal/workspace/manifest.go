@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
 const (
@@ -19,6 +22,7 @@ const (
 // manifest lists the files of an output.
 type manifest struct {
 	Version int    `json:"version"`
+	Owner   string `json:"owner,omitempty"`
 	Files   []File `json:"files"`
 }
 
@@ -30,41 +34,119 @@ type File struct {
 	Path string `json:"-"`
 }
 
-// checkOutput fails unless the output is absent, or may be replaced.
-func (w *Workspace) checkOutput() error {
-	info, err := os.Lstat(w.output)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !info.IsDir():
-		return fmt.Errorf("the output %s exists and is not a folder; remove it, or choose another output", w.output)
-	case !w.options.Overwrite:
-		return fmt.Errorf("the output %s already exists; pass --overwrite to replace it, or choose another output", w.output)
+// readManifest gives the zero manifest if folder has none of ours.
+func readManifest(ctx context.Context, store storage.Store, folder string) (manifest, error) {
+	data, err := storage.ReadFile(ctx, store, storage.Join(folder, manifestName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return manifest{}, err
 	}
-	for _, input := range w.options.Inputs {
-		if strings.HasPrefix(realPath(input)+string(filepath.Separator), w.output+string(filepath.Separator)) {
-			return fmt.Errorf("will not overwrite %s, as it holds the input %s; choose another output", w.output, input)
-		}
+	var m manifest
+	if json.Unmarshal(data, &m) != nil || m.Version <= 0 {
+		m = manifest{}
 	}
-	return w.checkAllListed()
+	return m, nil
 }
 
-// checkAllListed fails if the output holds a file that no job of ours put there.
-func (w *Workspace) checkAllListed() error {
-	listed := map[string]bool{}
-	var old manifest
-	if data, err := os.ReadFile(filepath.Join(w.output, manifestName)); err == nil && json.Unmarshal(data, &old) == nil && old.Version > 0 {
-		listed[manifestName], listed[successName] = true, true
+func exists(ctx context.Context, store storage.Store, path string) (bool, error) {
+	_, err := store.Stat(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
 	}
+	return err == nil, err
+}
+
+// CheckWhole fails if folder is an output that is being published, or whose run died in the midst of that.
+// It reports whether the folder is an output at all. Only a store without rename ever shows such a state.
+func CheckWhole(ctx context.Context, store storage.Store, folder string) (isOutput bool, _ error) {
+	isOutput, err := exists(ctx, store, storage.Join(folder, manifestName))
+	// A folder above the one that was named may be closed to us.
+	if errors.Is(err, fs.ErrPermission) {
+		return false, nil
+	} else if !isOutput {
+		return false, err
+	}
+	if whole, err := exists(ctx, store, storage.Join(folder, successName)); whole || err != nil {
+		return true, err
+	}
+	if m, err := readManifest(ctx, store, folder); err != nil || m.Version == 0 {
+		return false, err
+	}
+	return true, fmt.Errorf("%s is only half published, as it has no %s; wait for the job that writes it, or run that job again", folder, successName)
+}
+
+// checkOutput fails unless the output is absent, this Owner's, or may be replaced. It names the files there.
+func (w *Workspace) checkOutput(ctx context.Context) ([]string, error) {
+	info, err := w.store.Stat(ctx, w.output)
+	if !storage.IsURL(w.output) && errors.Is(err, fs.ErrNotExist) {
+		// A broken link is in the way too.
+		_, err = os.Lstat(w.output)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.IsDir:
+		return nil, fmt.Errorf("the output %s exists and is not a folder; remove it, or choose another output", w.output)
+	}
+	old, err := readManifest(ctx, w.store, w.output)
+	if w.published = old.Owner != "" && old.Owner == w.options.Owner; err != nil || w.published {
+		return nil, err
+	}
+	if !w.options.Overwrite {
+		return nil, fmt.Errorf("the output %s already exists; pass --overwrite to replace it, or choose another output", w.output)
+	}
+	for _, input := range w.options.Inputs {
+		if inside, err := Holds(ctx, w.options.Store, w.output, input); err != nil {
+			return nil, err
+		} else if inside {
+			return nil, fmt.Errorf("will not overwrite %s, as it holds the input %s; choose another output", w.output, input)
+		}
+	}
+	listed := map[string]bool{manifestName: old.Version > 0, successName: old.Version > 0}
 	for _, file := range old.Files {
 		listed[file.Name] = true
 	}
-	return fs.WalkDir(os.DirFS(w.output), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && !listed[name] {
-			return fmt.Errorf("will not overwrite %s, as it holds %s, which mrhost did not write there; move that away, or choose another output", w.output, name)
+	names, err := w.store.(storage.Walker).Walk(ctx, w.output)
+	for _, name := range names {
+		if !listed[name] {
+			return nil, fmt.Errorf("will not overwrite %s, as it holds %s, which mrhost did not write there; move that away, or choose another output", w.output, name)
 		}
-		return err
-	})
+	}
+	return names, err
+}
+
+// Holds reports whether path is output or lies in it, however it is spelled. Output must be clean, and pass through no link.
+func Holds(ctx context.Context, store storage.Store, output, path string) (bool, error) {
+	clean, err := storage.Abs(path)
+	switch {
+	case err != nil || storage.Scheme(clean) != storage.Scheme(output):
+		return false, err
+	case !storage.IsURL(output):
+		return strings.HasPrefix(realPath(clean)+string(filepath.Separator), output+string(filepath.Separator)), nil
+	}
+	ours, theirs := strings.SplitN(output, "/", 4), strings.SplitN(clean, "/", 4)
+	sameHost := ours[2] == theirs[2]
+	if inside := strings.HasPrefix(theirs[3]+"/", ours[3]+"/"); !inside || sameHost || storage.Scheme(output) == "s3" {
+		return inside && sameHost, nil
+	}
+	// One HDFS goes by many names, but a file's version holds its number there.
+	ours[3] = theirs[3]
+	here, err := store.Stat(ctx, strings.Join(ours, "/"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	there, thereErr := store.Stat(ctx, path)
+	return here.Version == there.Version, errors.Join(err, thereErr)
+}
+
+// realPath follows the symbolic links of path, or of its folder if it does not exist.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(folder, filepath.Base(path))
+	}
+	return path
 }

@@ -1,163 +1,268 @@
-// Package workspace makes a local output folder appear whole or not at all.
+// Package workspace makes an output folder, on any store, appear whole or not at all.
 //
-// A run works in a hidden folder beside the output:
+// A run works in a hidden folder beside the output, .NAME.mrhost:
 //
-//	.NAME.mrhost/lock      held for as long as the run lives
-//	.NAME.mrhost/parts/    finished parts, on the output's file system
-//	.NAME.mrhost/scratch/  runs, step results and the journal; or a file naming that folder, if it lies elsewhere
-//	.NAME.mrhost/new/      the output while it is assembled
+//	lock          on a local disk, held for as long as the run lives
+//	claims/       the lease, where a lock will not do
+//	parts/        finished parts, on the output's store
+//	scratch/      runs, step results and the journal
+//	scratch-path  names the scratch folder if that lies elsewhere
+//	desks/ID/     one lease holder's desk; a run without a lease uses the hidden folder itself
+//
+// A desk holds the output being published (new/), the one it replaces (old/) and the plan for undoing that.
 package workspace
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
 // Options says how to treat what is there already.
 type Options struct {
-	// Scratch, if set, is a folder in which to keep scratch files.
+	// Store reaches URLs. The default is storage.Default().
+	Store storage.Store
+	// Scratch, if set, is a folder in which to keep scratch files. Only with an Owner may it be a URL.
 	Scratch string
 	// Overwrite allows an earlier output to be replaced, unless it holds one of Inputs.
 	Overwrite bool
 	Inputs    []string
 	// Resume keeps what a dead run left.
 	Resume bool
+	// Owner, if set, is unique to one run of a job that may move between processes. A process takes
+	// the output and the files from another of the same Owner at once, and that one can no longer commit.
+	Owner string
 }
 
 // Workspace is one run's exclusive claim on an output.
 type Workspace struct {
 	// Parts and Scratch are folders for the run's files. Parts can be moved into the output.
-	Parts, Scratch string
-	output, hidden string
-	options        Options
-	lock           *flock.Flock
+	Parts, Scratch       string
+	output, hidden, desk string
+	options              Options
+	// store is the output's own.
+	store     storage.Store
+	publisher publisher
+	lock      *flock.Flock
+	lease     *lease
+	// seat holds the scratch files of a run on one machine whose output is remote.
+	seat *Workspace
+	// plan is what Assemble laid out, and published says that this Owner's output is in place.
+	plan      plan
+	published bool
+	// unsettled marks a workspace whose desks may hold the only copy of the old output.
+	unsettled bool
 }
 
-// Open claims output, which must be an absolute path, and sweeps what dead runs left of it.
-func Open(output string, options Options) (_ *Workspace, err error) {
-	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
-		return nil, fmt.Errorf("cannot make the output's parent folder: %w", err)
-	}
-	output = realPath(output)
-	hidden := filepath.Join(filepath.Dir(output), "."+filepath.Base(output)+".mrhost")
-	w := &Workspace{
-		Parts: filepath.Join(hidden, "parts"), Scratch: filepath.Join(hidden, "scratch"),
-		output: output, hidden: hidden, options: options,
-	}
-	if err := w.acquire(); err != nil {
+// publisher is how a store turns parts into an output.
+type publisher interface {
+	// assemble readies the desk. Nothing shows yet.
+	assemble(ctx context.Context) error
+	commit(ctx context.Context) error
+	// undo keeps the holder of a desk from committing, and puts back what it had moved unless it had finished.
+	undo(ctx context.Context, desk string) error
+}
+
+// Open claims output, a path or URL, mends what a dead run left of it, and sweeps.
+func Open(ctx context.Context, output string, options Options) (*Workspace, error) {
+	w, err := locate(output, options)
+	if err != nil {
 		return nil, err
 	}
-	if err := w.recoverOld(); err != nil {
-		return nil, errors.Join(err, w.lock.Unlock())
+	if err := w.claim(ctx); err != nil {
+		return nil, errors.Join(err, w.release(ctx))
+	}
+	if err := w.settle(ctx); err != nil {
+		return nil, errors.Join(err, w.release(ctx))
 	}
 	// What a dead run left is swept only by a run that will go ahead.
-	if err := w.checkOutput(); err != nil {
-		entries, _ := os.ReadDir(hidden)
-		return nil, errors.Join(err, w.Close(len(entries) > 1))
+	if _, err := w.checkOutput(ctx); err != nil {
+		return nil, errors.Join(err, w.release(ctx))
 	}
-	if err := w.prepare(); err != nil {
-		return nil, errors.Join(err, w.Close(options.Resume))
+	if err := w.prepare(ctx); err != nil {
+		return nil, errors.Join(err, w.Close(ctx, w.options.Resume))
 	}
 	return w, nil
 }
 
-// realPath follows the symbolic links of path, or of its folder if it does not exist.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+func locate(output string, options Options) (_ *Workspace, err error) {
+	if output, err = storage.Abs(output); err != nil {
+		return nil, err
 	}
-	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(folder, filepath.Base(path))
+	if options.Scratch != "" {
+		if options.Scratch, err = storage.Abs(options.Scratch); err != nil {
+			return nil, err
+		}
 	}
-	return path
+	if storage.IsURL(options.Scratch) && options.Owner == "" {
+		return nil, errors.New("a run on one machine keeps its scratch files on a local disk; set scratch to a folder, or pass --cluster")
+	}
+	if options.Store == nil {
+		options.Store = storage.Default()
+	}
+	folder, name := storage.Split(output)
+	if name == "" {
+		return nil, fmt.Errorf("the output cannot be the whole of %s; name a folder in it", output)
+	}
+	if !storage.IsURL(output) {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return nil, fmt.Errorf("cannot make the output's parent folder: %w", err)
+		}
+		output = realPath(output)
+		folder, name = storage.Split(output)
+	}
+	hidden := storage.Join(folder, "."+name+".mrhost")
+	w := &Workspace{
+		Parts: storage.Join(hidden, "parts"), Scratch: storage.Join(hidden, "scratch"),
+		output: output, hidden: hidden, desk: hidden, options: options,
+	}
+	if w.store, err = w.storeOf(output); err != nil {
+		return nil, err
+	}
+	switch store := w.store.(type) {
+	case storage.Renamer:
+		w.publisher = renaming{w, store}
+	case storage.Copier:
+		w.publisher = copying{w, store}
+	default:
+		return nil, fmt.Errorf("this job cannot write to %s", output)
+	}
+	return w, nil
 }
 
-func (w *Workspace) acquire() error {
-	for {
-		if err := os.Mkdir(w.hidden, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-			return fmt.Errorf("cannot write beside the output: %w", err)
-		}
-		w.lock = flock.New(filepath.Join(w.hidden, "lock"))
-		locked, err := w.lock.TryLock()
-		if _, gone := os.Lstat(w.hidden); err != nil && gone != nil {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if !locked {
-			return fmt.Errorf("another run is writing %s; wait for it, or choose another output", w.output)
-		}
-		// A run that was just ending may have removed the file we locked.
-		held, err := w.lock.Stat()
-		if current, gone := os.Stat(w.lock.Path()); err != nil || gone == nil && os.SameFile(held, current) {
-			return err
-		}
-		_ = w.lock.Unlock()
+func (w *Workspace) storeOf(path string) (storage.Store, error) {
+	if !storage.IsURL(path) {
+		return storage.Local{}, nil
 	}
+	return storage.Backend(w.options.Store, path)
 }
+
+// settle undoes what any run left half published, and clears the desks.
+func (w *Workspace) settle(ctx context.Context) error {
+	w.unsettled = true
+	if !storage.IsURL(w.output) {
+		if err := w.publisher.undo(ctx, w.hidden); err != nil {
+			return err
+		}
+	}
+	if w.lease != nil {
+		names, err := w.store.List(ctx, w.desks())
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for _, name := range names {
+			// A desk that was listed while the lease was ours is not a successor's.
+			if err := w.lease.held(ctx); err != nil {
+				return err
+			}
+			if err := w.publisher.undo(ctx, storage.Join(w.desks(), name)); err != nil {
+				return fmt.Errorf("cannot mend what an unfinished run left of %s: %w", w.output, err)
+			}
+		}
+	}
+	w.unsettled = false
+	return nil
+}
+
+func (w *Workspace) desks() string   { return storage.Join(w.hidden, "desks") }
+func (w *Workspace) pointer() string { return storage.Join(w.hidden, "scratch-path") }
 
 // scratchName is the folder that this output's scratch files get within a configured scratch folder.
 func (w *Workspace) scratchName() string {
 	return fmt.Sprintf("mrhost-%.8x", sha256.Sum256([]byte(w.output)))
 }
 
-func (w *Workspace) pointer() string { return filepath.Join(w.hidden, "scratch") }
-
 // outsideScratch is the scratch folder of the last run, if that lay elsewhere.
-func (w *Workspace) outsideScratch() string {
-	path, _ := os.ReadFile(w.pointer())
-	if filepath.Base(string(path)) != w.scratchName() {
-		return ""
+func (w *Workspace) outsideScratch(ctx context.Context) (string, error) {
+	path, err := storage.ReadFile(ctx, w.store, w.pointer())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
 	}
-	return string(path)
+	if _, name := storage.Split(string(path)); name != w.scratchName() {
+		return "", nil
+	}
+	return string(path), nil
 }
 
-func (w *Workspace) prepare() error {
+func (w *Workspace) prepare(ctx context.Context) error {
 	outside := ""
-	if w.options.Scratch != "" {
-		outside = filepath.Join(w.options.Scratch, w.scratchName())
+	if w.options.Scratch != "" && w.seat == nil {
+		outside = storage.Join(w.options.Scratch, w.scratchName())
 	}
-	if !w.options.Resume || outside != w.outsideScratch() {
-		if err := w.sweep(); err != nil {
+	before, err := w.outsideScratch(ctx)
+	if err == nil && (!w.options.Resume || outside != before) {
+		err = w.sweep(ctx)
+	}
+	if err == nil && outside != "" {
+		w.Scratch = outside
+		err = storage.WriteFile(ctx, w.store, w.pointer(), []byte(outside), storage.Hint{Scratch: true})
+	}
+	switch {
+	case err != nil:
+		return err
+	case w.seat != nil:
+		err = w.seat.prepare(ctx)
+		w.Scratch = w.seat.Scratch
+		return err
+	case storage.IsURL(w.Scratch):
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(cmp.Or(w.options.Scratch, w.hidden), 0o777), os.MkdirAll(w.Scratch, 0o700)); err != nil {
+		return fmt.Errorf("cannot make the scratch folder: %w", err)
+	}
+	return nil
+}
+
+// sweep removes scratch files and parts.
+func (w *Workspace) sweep(ctx context.Context) error {
+	outside, err := w.outsideScratch(ctx)
+	if err != nil {
+		return err
+	}
+	for _, path := range []string{outside, w.pointer(), storage.Join(w.hidden, "scratch"), w.Parts} {
+		if path == "" {
+			continue
+		}
+		store, err := w.storeOf(path)
+		if err == nil {
+			err = w.held(ctx)
+		}
+		if err == nil {
+			err = store.Remove(ctx, path)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if outside != "" {
-		w.Scratch = outside
-		if err := errors.Join(os.WriteFile(w.pointer(), []byte(outside), 0o600), os.MkdirAll(w.options.Scratch, 0o777)); err != nil {
-			return fmt.Errorf("cannot make the scratch folder: %w", err)
-		}
-	}
-	return errors.Join(os.MkdirAll(w.Scratch, 0o700), os.RemoveAll(w.assembly()))
+	return nil
 }
 
-// sweep removes all but the lock.
-func (w *Workspace) sweep() error {
-	if err := os.RemoveAll(w.outsideScratch()); err != nil {
-		return err
+// Close gives up the claim, even if ctx has ended. Unless keep is set, it removes every file of the run.
+// A run that was succeeded removes nothing of its successor's.
+func (w *Workspace) Close(ctx context.Context, keep bool) error {
+	ctx = context.WithoutCancel(ctx)
+	err := w.held(ctx)
+	if err == nil && !w.unsettled {
+		err = w.settle(ctx)
 	}
-	return errors.Join(os.RemoveAll(w.pointer()), os.RemoveAll(w.Parts), os.RemoveAll(w.assembly()))
-}
-
-// Close gives up the claim. Unless keep is set, it removes every file of the run.
-func (w *Workspace) Close(keep bool) (err error) {
-	if !keep {
-		err = w.sweep()
-		_ = os.Remove(w.lock.Path())
+	if err == nil && !w.unsettled && !keep {
+		err = w.sweep(ctx)
 	}
-	err = errors.Join(err, w.lock.Unlock())
-	if !keep {
-		// Another run may have moved in already.
-		_ = os.Remove(w.hidden)
+	if errors.Is(err, ErrLost) {
+		err = nil
 	}
-	return err
+	if w.seat != nil && !keep {
+		err = errors.Join(err, w.seat.sweep(ctx))
+	}
+	return errors.Join(err, w.release(ctx))
 }
 
 // Hidden is the folder beside the output.
