@@ -2,15 +2,21 @@ package cli
 
 import (
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/service/api"
 )
 
 // jobFlags are the flags of every command that takes a config.
-type jobFlags struct{ overrides config.Overrides }
+type jobFlags struct {
+	overrides config.Overrides
+	// submitted allows paths that lie on a server.
+	submitted bool
+}
 
 func (f *jobFlags) addTo(cmd *cobra.Command) {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -39,7 +45,17 @@ func (f *jobFlags) load(path string, log func(report.Log)) (config.Job, error) {
 	for _, notice := range notices {
 		log(report.Log{Message: notice})
 	}
+	if err == nil && !f.submitted {
+		_, err = api.Every(onlyLocal).Apply(job)
+	}
 	return job, err
+}
+
+func onlyLocal(path string) (string, error) {
+	if strings.HasPrefix(path, config.TenantPrefix) {
+		return "", config.Errorf("%s lies on a server; use 'mrhost submit', or write ./%[1]s for a local path", path)
+	}
+	return path, nil
 }
 
 // compiler is the command line of the child process that compiles a module.

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/service/client"
+)
+
+func init() { register(newFilesCommand) }
+
+// serverPath takes a path with or without tenant: before it.
+func serverPath(name string) string {
+	there, _ := client.OnServer(name)
+	return there
+}
+
+func newFilesCommand() *cobra.Command {
+	return group("files", "List, upload, download and remove your files on a server",
+		&cobra.Command{Use: "ls [PATH]", Short: "List a folder", Args: cobra.MaximumNArgs(1), RunE: onServer(listFiles)},
+		&cobra.Command{Use: "put LOCAL PATH", Short: "Upload a file or a folder as PATH", Args: cobra.ExactArgs(2), RunE: onServer(putFiles)},
+		&cobra.Command{Use: "get PATH LOCAL", Short: "Download a file or a folder as LOCAL", Args: cobra.ExactArgs(2), RunE: onServer(getFiles)},
+		&cobra.Command{
+			Use: "rm PATH", Short: "Remove a file, or a folder with all it holds", Args: cobra.ExactArgs(1),
+			RunE: onServer(func(cmd *cobra.Command, c *client.Client, args []string) error {
+				return c.Remove(cmd.Context(), serverPath(args[0]))
+			}),
+		})
+}
+
+func listFiles(cmd *cobra.Command, c *client.Client, args []string) error {
+	files, err := c.List(cmd.Context(), serverPath(strings.Join(args, "")))
+	var rows []string
+	for _, file := range files {
+		amount, name := size(file.Size), cell(file.Name)
+		if file.Folder {
+			amount, name = "-", name+"/"
+		}
+		rows = append(rows, amount+"\t"+localTime(file.Modified)+"\t"+name)
+	}
+	return cmp.Or(err, printRows(cmd, rows))
+}
+
+func putFiles(cmd *cobra.Command, c *client.Client, args []string) error {
+	local, there := args[0], serverPath(args[1])
+	info, err := os.Stat(local)
+	if err != nil {
+		return err
+	}
+	var uploads []client.Upload
+	add := func(upload client.Upload) error {
+		if info, err := os.Stat(upload.Path); err != nil || !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is neither a file nor a link to one; upload what it stands for", upload.Path)
+		}
+		uploads = append(uploads, upload)
+		return nil
+	}
+	if info.IsDir() {
+		err = fs.WalkDir(os.DirFS(local), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			return add(client.Upload{Path: filepath.Join(local, name), Name: name})
+		})
+	} else {
+		if there == "." || strings.HasSuffix(args[1], "/") {
+			there = path.Join(there, filepath.Base(local))
+		}
+		err = add(client.Upload{Path: local, Name: path.Base(there)})
+		there = path.Dir(there)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Upload(cmd.Context(), there, uploads)
+}
+
+// getFiles downloads beside LOCAL and then renames, so that it appears whole or not at all.
+func getFiles(cmd *cobra.Command, c *client.Client, args []string) error {
+	ctx, there, local := cmd.Context(), serverPath(args[0]), filepath.Clean(args[1])
+	if _, err := os.Lstat(local); err == nil {
+		return fmt.Errorf("%s already exists; remove it, or choose another name", local)
+	}
+	if err := os.MkdirAll(filepath.Dir(local), 0o777); err != nil {
+		return err
+	}
+	beside, err := os.MkdirTemp(filepath.Dir(local), ".mrhost-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(beside)
+	arriving := filepath.Join(beside, "new")
+	// The server refuses to read a folder as a file.
+	if err = c.Read(ctx, there, func(content io.Reader) error { return client.Save(ctx, arriving, content) }); config.IsError(err) {
+		if err = os.Mkdir(arriving, 0o777); err == nil {
+			err = c.Download(ctx, there, func(name string, _ int64) string { return filepath.Join(arriving, name) })
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.Rename(arriving, local)
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/child"
+	"github.com/mrhost/mrhost/host/internal/service/server"
+)
+
+const serveJobCommand = "serve-job"
+
+func init() {
+	register(newServeCommand)
+	register(newServeJobCommand)
+}
+
+// addDataFlag adds the flag that names a server's folder.
+func addDataFlag(cmd *cobra.Command, data *string) {
+	home, _ := os.UserHomeDir()
+	cmd.PersistentFlags().StringVar(data, "data", cmp.Or(os.Getenv("MRHOST_DATA"), filepath.Join(home, ".mrhost")),
+		"the `DIR` of the server's state and its tenants' files")
+}
+
+func newServeCommand() *cobra.Command {
+	var options server.Options
+	var memory string
+	var level slog.Level
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run jobs for tenants, over HTTP",
+		Example: `  mrhost serve &
+  export MRHOST_TOKEN=$(mrhost token create alice)
+  mrhost submit config.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			options.Memory = 3 * int64(config.DefaultMemory())
+			if memory != "" {
+				bytes, _ := humanize.ParseBytes(memory)
+				if options.Memory = int64(bytes); options.Memory < 1<<30 {
+					return config.Errorf("--memory takes a size of at least 1GiB")
+				}
+			}
+			if options.Processes = cmp.Or(options.Processes, max(4*options.Slots, 8)); min(options.Slots, options.Processes) < 1 {
+				return config.Errorf("--slots and --jobs take a number, from 1")
+			}
+			if options.Compiler, err = compiler(); err != nil {
+				return err
+			}
+			options.Runner = []string{options.Compiler[0], serveJobCommand}
+			options.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			return server.Serve(cmd.Context(), options)
+		},
+	}
+	addDataFlag(cmd, &options.Data)
+	flags := cmd.Flags()
+	flags.StringVar(&options.Listen, "listen", api.DefaultAddress, "the `ADDR` to listen on")
+	flags.StringVar(&options.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in `FILE`")
+	flags.StringVar(&options.TLSKey, "tls-key", "", "the `FILE` of the certificate's key")
+	flags.BoolVar(&options.BehindProxy, "behind-proxy", false, "allow plain HTTP off loopback, as a proxy provides TLS")
+	flags.IntVar(&options.Slots, "slots", runtime.GOMAXPROCS(0), "the cores that tasks share")
+	flags.IntVar(&options.Processes, "jobs", 0, "the most jobs that run at once (default: 4 for each slot, and at least 8)")
+	flags.StringVar(&memory, "memory", "", "the `SIZE` that running jobs share (default: three quarters of the machine or cgroup)")
+	flags.DurationVar(&options.Drain, "drain", 20*time.Second, "how long running jobs may go on after SIGTERM, before they are suspended")
+	flags.TextVar(&level, "log-level", slog.LevelInfo, "debug, info, warn or error")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+func newServeJobCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    serveJobCommand,
+		Short:  "Run one tenant's job, as a child of serve",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE:   func(cmd *cobra.Command, _ []string) error { return child.Main(cmd.Context(), runner.Run) },
+	}
+}

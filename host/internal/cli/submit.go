@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/service/client"
+)
+
+func init() { register(newSubmitCommand) }
+
+// onServer makes a command that calls the server which the environment names.
+func onServer(run func(cmd *cobra.Command, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		c, err := client.FromEnvironment()
+		if err != nil {
+			return err
+		}
+		return run(cmd, c, args)
+	}
+}
+
+type tenantJobFlags struct {
+	jobFlags
+	options     client.Options
+	json, quiet bool
+}
+
+func newSubmitCommand() *cobra.Command {
+	f := tenantJobFlags{jobFlags: jobFlags{submitted: true}}
+	cmd := &cobra.Command{
+		Use:   "submit CONFIG",
+		Short: "Run a job on a server",
+		Long: `Run a job on the server at $MRHOST_SERVER, as the tenant of $MRHOST_TOKEN.
+Local inputs are uploaded and local outputs downloaded. A path written tenant:PATH stays on the server.`,
+		Example: `  mrhost submit config.yaml
+  mrhost submit config.yaml --input tenant:logs/2026 --output tenant:counts --detach`,
+		RunE: onServer(f.run),
+	}
+	f.addTo(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.options.Overwrite, "overwrite", false, "replace an earlier job's output once this one has succeeded")
+	flags.BoolVar(&f.options.Detach, "detach", false, "print the job's ID once it is accepted, and leave it running")
+	flags.BoolVar(&f.json, "json", false, "print the final report as JSON on stdout")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print no progress and no report on stderr")
+	cmd.MarkFlagsMutuallyExclusive("detach", "json")
+	return cmd
+}
+
+func (f *tenantJobFlags) run(cmd *cobra.Command, c *client.Client, args []string) error {
+	monitor := &monitor{out: cmd.ErrOrStderr(), quiet: f.quiet}
+	job, err := f.load(args[0], monitor.log)
+	if err != nil {
+		return err
+	}
+	monitor.pipeline = len(job.Steps) > 0
+	options := f.options
+	options.Progress, options.Log = monitor.progress, monitor.log
+	if !f.quiet {
+		options.Notice = func(text string) { monitor.log(report.Log{Message: text}) }
+	}
+	ended, err := c.Run(cmd.Context(), job, options)
+	monitor.close()
+	switch {
+	case err != nil:
+		return err
+	case options.Detach:
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), visible(ended.ID))
+		return err
+	case f.json:
+		return writeJSON(cmd.OutOrStdout(), ended.Report)
+	case f.quiet:
+		return nil
+	}
+	return writeReport(cmd.ErrOrStderr(), ended.Report)
+}

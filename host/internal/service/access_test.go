@@ -1,0 +1,189 @@
+//go:build unix
+
+package service_test
+
+import (
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/client"
+	"github.com/mrhost/mrhost/host/internal/service/server"
+)
+
+func TestEveryEndpointKeepsStrangersOut(t *testing.T) {
+	t.Parallel()
+	s := newService(t)
+	alice, bob, admin, revoked := s.tenant("alice"), s.tenant("bob"), s.token("ops", true), s.token("alice", true)
+	_, err := s.db.RevokeToken(revoked)
+	check(t, err)
+	const wasm = "\x00asm secret"
+	module := fmt.Sprintf("%x", sha256.Sum256([]byte(wasm)))
+	_, err = alice.PutModule(t.Context(), []byte(wasm))
+	check(t, err)
+	alice.put("secret/in", "secret\n")
+	alice.put("secret/spare", "secret\n")
+	job := alice.submit("name: secret, "+counting, "secret/in", "secret/out")
+	check(t, alice.wait(job))
+	spare, err := s.db.CreateToken("alice", false)
+	check(t, err)
+
+	const ok, empty, missing, forbidden = http.StatusOK, http.StatusNoContent, http.StatusNotFound, http.StatusForbidden
+	// Each row names something of Alice's. stranger is what Bob gets for it.
+	table := map[string]struct {
+		subject, body   string
+		owner, stranger int
+	}{
+		"GET /":                          {"", "", ok, ok},
+		"GET /healthz":                   {"", "", ok, ok},
+		"GET /v1/openapi.yaml":           {"", "", ok, ok},
+		"GET /v1/tenant":                 {"", "", ok, ok},
+		"GET /v1/ledger":                 {"", "", ok, ok},
+		"POST /v1/jobs":                  {"", `{"key":"k","job":{"input":[{"paths":["secret/in"]}],"output":{"path":"stolen"}}}`, ok, ok},
+		"GET /v1/jobs":                   {"", "", ok, ok},
+		"GET /v1/jobs/{id}":              {job, "", ok, missing},
+		"GET /v1/jobs/{id}/watch":        {job, "", ok, missing},
+		"GET /v1/jobs/{id}/logs":         {job, "", ok, missing},
+		"GET /v1/jobs/{id}/tasks":        {job, "", ok, missing},
+		"POST /v1/jobs/{id}/cancel":      {job, "", ok, missing},
+		"GET /v1/modules/{id}":           {module, "", ok, missing},
+		"PUT /v1/modules/{id}":           {fmt.Sprintf("%x", sha256.Sum256([]byte("\x00asm"))), "\x00asm", empty, empty},
+		"GET /v1/files/{path}":           {"secret/in", "", ok, missing},
+		"PUT /v1/files/{path}":           {"new", "x", empty, empty},
+		"DELETE /v1/files/{path}":        {"secret/spare", "", empty, missing},
+		"GET /v1/folders/{path}":         {"secret", "", ok, missing},
+		"GET /v1/archives/{path}":        {"secret/out", "", ok, missing},
+		"PUT /v1/archives/{path}":        {"more", "", empty, empty},
+		"GET /metrics":                   {"", "", ok, forbidden},
+		"GET /v1/tenants":                {"", "", ok, forbidden},
+		"PATCH /v1/tenants/{name}/quota": {"bob", `{"weight":9}`, ok, forbidden},
+		"GET /v1/tokens":                 {"", "", ok, forbidden},
+		"POST /v1/tokens":                {"", `{"tenant":"alice"}`, ok, forbidden},
+		"DELETE /v1/tokens/{id}":         {spare.ID, "", ok, forbidden},
+		"GET /v1/audit":                  {"", "", ok, forbidden},
+	}
+	for _, route := range server.Routes() {
+		row, listed := table[route.Name()]
+		if !listed {
+			t.Fatalf("the table lacks %s", route.Name())
+		}
+		try := func(who, token, subject string, want int, headers ...string) string {
+			_, path, _ := strings.Cut(strings.NewReplacer("{id}", subject, "{path}", subject, "{name}", subject).Replace(route.Name()), " ")
+			status, text := s.call(token, route.Method, path, row.body, headers...)
+			if status != want {
+				t.Errorf("%s with %s: %d %.200s, want %d", route.Name(), who, status, text, want)
+			}
+			if want != ok && strings.Contains(text, s.data) || who == "another tenant" && (strings.Contains(text, job) || strings.Contains(text, "alice")) {
+				t.Errorf("%s with %s reveals %.300s", route.Name(), who, text)
+			}
+			return strings.ReplaceAll(text, subject, "")
+		}
+		try("no token", "", row.subject, http.StatusUnauthorized)
+		try("a revoked token", revoked, row.subject, http.StatusUnauthorized)
+		try("a false name", bob.secret, row.subject, forbidden, api.TenantHeader, "alice")
+		answer := try("another tenant", bob.secret, row.subject, row.stranger)
+		if row.stranger == missing && answer != try("nothing there", bob.secret, strings.Repeat("0", 64), missing) {
+			t.Errorf("%s tells another tenant's from nothing: %s", route.Name(), answer)
+		}
+		if route.Admin {
+			try("an admin", admin, row.subject, row.owner)
+		} else {
+			try("the owner", alice.secret, row.subject, row.owner)
+		}
+	}
+	jobs, err := bob.Jobs(t.Context(), 10)
+	check(t, err)
+	wantError(t, bob.wait(jobs[0].ID), "input secret/in: file does not exist")
+
+	if status, text := s.call(admin, http.MethodGet, "/v1/files/secret/in", "", api.TenantHeader, "alice"); text != "secret\n" {
+		t.Errorf("an admin acting as the tenant got %d %s", status, text)
+	}
+	_, trail := s.call(admin, http.MethodGet, "/v1/audit", "")
+	_, metrics := s.call(admin, http.MethodGet, "/metrics", "")
+	for _, want := range []string{
+		`"tenant":"alice","action":"POST /v1/jobs ` + job, `"tenant":"bob","action":"GET /v1/tokens","status":403`,
+		`mrhost_jobs_total{tenant="bob",outcome="failed"} 1`, `mrhost_usage{tenant="alice",key="stored"}`, `mrhost_requests_total{route="GET /healthz",status="401"} 2`,
+	} {
+		if !strings.Contains(trail+metrics, want) {
+			t.Errorf("the audit trail and metrics lack %s", want)
+		}
+	}
+	stored, _ := filepath.Glob(filepath.Join(s.data, "state.db*"))
+	for _, path := range stored {
+		// Closing one of these files would drop this process's locks on it.
+		if content, err := exec.Command("cat", path).Output(); err != nil || strings.Contains(string(content), alice.secret) {
+			t.Errorf("%s holds a token, or cannot be read: %v", path, err)
+		}
+	}
+}
+
+func TestRequestsAreLimited(t *testing.T) {
+	t.Parallel()
+	s := newService(t)
+	u := s.tenant("alice", "request_size=1MiB")
+	for _, c := range []struct{ method, path, body, want string }{
+		{"PUT", "/v1/files/big", strings.Repeat("x", 1<<20+1), "request_size"},
+		{"PUT", "/v1/files/a/%2e%2e/%2e%2e/x", "", "leads outside"},
+		{"PUT", "/v1/files/.out.mrhost/scratch-path", "", "the server's"},
+		{"PUT", "/v1/files/a%1b", "", "control characters"},
+		{"PUT", "/v1/files/", "", "not a file"},
+		{"DELETE", "/v1/files/", "", "root cannot"},
+		{"PUT", "/v1/archives/a", strings.Repeat("x", 2000), "tar archive"},
+		{"PUT", "/v1/modules/" + strings.Repeat("0", 64), "\x00asm", "SHA-256"},
+		{"PUT", "/v1/modules/" + strings.Repeat("0", 64), "package main", "builds no source"},
+		{"POST", "/v1/jobs", `{"job":{}}`, "key:"},
+		{"POST", "/v1/jobs", `{"key":"k","job":{"reducer":1}}`, "unknown field"},
+		{"POST", "/v1/jobs", `{"key":"k","job":{"steps":[1,2]}}`, "must be an object"},
+		{"POST", "/v1/jobs", `{"key":"k","job":{"steps":[` + strings.Repeat("{},", 30_000) + `{}]}}`, "more than 20000 objects"},
+		{"GET", "/v1/jobs?limit=-1", "", "whole number"},
+		{"GET", "/v2", "", "no such endpoint"},
+	} {
+		var refusal api.Error
+		status, text := s.call(u.secret, c.method, c.path, c.body)
+		if json.Unmarshal([]byte(text), &refusal) != nil || status/100 != 4 || !strings.Contains(refusal.Message, c.want) {
+			t.Errorf("%s %s: %d %s, want %q", c.method, c.path, status, text, c.want)
+		}
+	}
+	if stored := u.usage("stored"); stored != 0 {
+		t.Errorf("refused uploads count for %d bytes", stored)
+	}
+	u.setQuota("request_rate=1")
+	eventually(t, "the rate is refused", func() bool {
+		status, text := s.call(u.secret, http.MethodGet, "/healthz", "")
+		return status == http.StatusTooManyRequests && strings.Contains(text, "request_rate")
+	})
+	if _, err := u.Tenant(t.Context()); err != nil {
+		t.Errorf("the client did not wait its turn: %v", err)
+	}
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	// The standard library's test server has a certificate for 127.0.0.1.
+	donor := httptest.NewTLSServer(nil)
+	donor.Close()
+	der, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
+	check(t, err)
+	cert, key := filepath.Join(t.TempDir(), "cert"), filepath.Join(t.TempDir(), "key")
+	check(t, os.WriteFile(cert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
+	check(t, os.WriteFile(key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), 0o600))
+
+	s := newService(t, "--tls-cert", cert, "--tls-key", key)
+	u := s.tenant("alice")
+	_, err = u.Tenant(t.Context())
+	wantError(t, err, "MRHOST_CA")
+	trusting, err := client.New(s.url, u.secret, cert)
+	check(t, err)
+	_, err = trusting.Tenant(t.Context())
+	check(t, err)
+}

@@ -1,0 +1,358 @@
+openapi: 3.1.0
+info:
+  title: mrhost
+  version: "1"
+  description: |
+    Every request needs a bearer token, and sees only that token's tenant. A token with the admin role may act as
+    another tenant by naming it in the header Mrhost-Tenant. Durations are nanoseconds and sizes are bytes.
+    Any request may be answered 429 or 503 with Retry-After. All but POST /v1/tokens are safe to repeat.
+security:
+  - token: []
+paths:
+  /:
+    get:
+      operationId: page
+      summary: The web page. Without a token it comes with status 401, and asks for one
+      responses:
+        "200": {description: Done, content: {text/html: {schema: {}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Succeeds while the server can read its state and is not draining
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: object, properties: {status: {const: ok}}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/openapi.yaml:
+    get:
+      operationId: openAPI
+      summary: This description
+      responses:
+        "200": {description: Done, content: {application/yaml: {schema: {}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/tenant:
+    get:
+      operationId: getTenant
+      summary: Your quota, as this server applies it, and your usage
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Tenant"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/ledger:
+    get:
+      operationId: getLedger
+      summary: Up to 1,000 lines of your ledger, oldest first
+      parameters: [{$ref: "#/components/parameters/afterID"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Charge"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs:
+    post:
+      operationId: submit
+      summary: Accept a job, or give the one that has this key
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Submission"}}}}
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: listJobs
+      summary: Your newest jobs, without reports and with the start of each error
+      parameters: [{$ref: "#/components/parameters/limit"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Job"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs/{id}:
+    get:
+      operationId: getJob
+      summary: One job
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs/{id}/watch:
+    get:
+      operationId: watchJob
+      summary: Wait up to 2 seconds for a job to differ from a version
+      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}, {$ref: "#/components/parameters/afterLines"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Update"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs/{id}/logs:
+    get:
+      operationId: getLogs
+      summary: A job's logs so far
+      parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/afterLines"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Log"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs/{id}/tasks:
+    get:
+      operationId: getTasks
+      summary: The first 2,000 tasks of a job's last process
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Span"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Ask a job to stop, unless it has ended
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/modules/{id}:
+    put:
+      operationId: putModule
+      summary: Store a module as the file modules/ID.wasm, where ID is its SHA-256 in hex
+      parameters: [{$ref: "#/components/parameters/id"}]
+      requestBody: {required: true, content: {application/wasm: {schema: {}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: getModule
+      summary: A module's file, if you have uploaded it
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/File"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/files/{path}:
+    put:
+      operationId: putFile
+      summary: Store a file whole or not at all
+      parameters: [{$ref: "#/components/parameters/path"}]
+      requestBody: {required: true, content: {application/octet-stream: {schema: {}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: getFile
+      summary: Download a file, or a Range of it
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200": {description: Done, content: {application/octet-stream: {schema: {}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    delete:
+      operationId: removeFile
+      summary: Remove a file, or a folder with all it holds
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/folders/{path}:
+    get:
+      operationId: listFolder
+      summary: List a folder, or describe a file
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/File"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/archives/{path}:
+    put:
+      operationId: putArchive
+      summary: Store each file of a tar archive under a folder
+      parameters: [{$ref: "#/components/parameters/path"}]
+      requestBody: {required: true, content: {application/x-tar: {schema: {}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Refusal"}
+    get:
+      operationId: getArchive
+      summary: Download a folder, such as an output, as a tar archive
+      parameters: [{$ref: "#/components/parameters/path"}]
+      responses:
+        "200": {description: Done, content: {application/x-tar: {schema: {}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Metrics in Prometheus's text format
+      tags: [admin]
+      responses:
+        "200": {description: Done, content: {text/plain: {schema: {}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/tenants:
+    get:
+      operationId: listTenants
+      summary: All tenants
+      tags: [admin]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Tenant"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/tenants/{name}/quota:
+    patch:
+      operationId: changeQuota
+      summary: Change the keys given
+      tags: [admin]
+      parameters: [{$ref: "#/components/parameters/name"}]
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Quota"}}}}
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Quota"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/tokens:
+    get:
+      operationId: listTokens
+      summary: All tokens, without their secrets
+      tags: [admin]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Token"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+    post:
+      operationId: createToken
+      summary: Create a token, and its tenant if that is new
+      tags: [admin]
+      requestBody: {required: true, content: {application/json: {schema: {type: object, required: [tenant], properties: {tenant: {type: string}, admin: {type: boolean}}}}}}
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token
+      tags: [admin]
+      parameters: [{$ref: "#/components/parameters/id"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /v1/audit:
+    get:
+      operationId: getAudit
+      summary: Up to 1,000 events of the audit trail, oldest first
+      tags: [admin]
+      parameters: [{$ref: "#/components/parameters/afterID"}]
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Event"}}}}}
+        default: {$ref: "#/components/responses/Refusal"}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  parameters:
+    id: {name: id, in: path, required: true, schema: {type: string}}
+    name: {name: name, in: path, required: true, schema: {type: string}}
+    path: {name: path, in: path, required: true, description: Relative to your root; it may hold slashes, schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, default: 100}}
+    version: {name: version, in: query, description: From the last answer, schema: {type: integer, format: int64}}
+    afterLines: {name: after, in: query, description: How many lines of logs you have, schema: {type: integer}}
+    afterID: {name: after, in: query, description: The last ID that you have, schema: {type: integer, format: int64}}
+  responses:
+    Refusal:
+      description: |
+        400 bad request or config; 401 no valid token; 403 not an admin; 404 no such thing of yours; 409 a conflict or a full
+        queue; 413 too large; 429 too many requests; 503 draining; 507 out of storage.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  schemas:
+    Submission:
+      type: object
+      required: [key, job]
+      properties:
+        key: {type: string, description: "New for each job. The same key and body give the same job"}
+        job: {type: object, description: "The keys of a config file, with input always a list, sizes in bytes, times in nanoseconds and paths relative to your root"}
+        overwrite: {type: boolean}
+        temporary: {type: string, description: "A folder to remove when the job ends"}
+    Job:
+      type: object
+      properties:
+        id: {type: string}
+        name: {type: string}
+        state: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
+        waiting: {type: string, description: "Why none of its tasks runs"}
+        progress: {$ref: "#/components/schemas/Progress"}
+        error: {type: string}
+        bad_config: {type: boolean}
+        submitted: {type: string, format: date-time}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+        attempts: {type: integer, format: int64}
+        cpu_ns: {type: integer, format: int64}
+        report: {type: object, description: "What mrhost run --json prints"}
+    Progress:
+      type: object
+      properties:
+        step: {type: string}
+        round: {type: integer, format: int64}
+        phase: {type: string}
+        done: {type: integer, format: int64, description: "Bytes"}
+        total: {type: integer, format: int64, description: "Bytes, or 0 if unknown"}
+        tasks_done: {type: integer, format: int64}
+        tasks: {type: integer, format: int64}
+    Update:
+      type: object
+      properties:
+        job: {$ref: "#/components/schemas/Job"}
+        version: {type: integer, format: int64}
+        logs: {type: array, items: {$ref: "#/components/schemas/Log"}}
+    Log:
+      type: object
+      properties:
+        task: {type: string, description: "Empty for a notice from the host"}
+        message: {type: string, description: "Untrusted; it may hold control characters"}
+    Span:
+      type: object
+      properties:
+        task: {type: string}
+        queued: {type: string, format: date-time}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+    File:
+      type: object
+      properties:
+        name: {type: string}
+        size: {type: integer, format: int64}
+        modified: {type: string, format: date-time}
+        folder: {type: boolean}
+    Tenant:
+      type: object
+      properties:
+        name: {type: string}
+        quota: {$ref: "#/components/schemas/Quota"}
+        usage: {type: object, additionalProperties: {type: integer, format: int64}, description: "By the keys of the quota"}
+        admin: {type: boolean, description: "Whether your token has the admin role"}
+    Quota:
+      type: object
+      properties:
+        weight: {type: integer, format: int64}
+        slots: {type: integer, format: int64}
+        memory: {type: integer, format: int64}
+        running_jobs: {type: integer, format: int64}
+        queued_jobs: {type: integer, format: int64}
+        job_cpu: {type: integer, format: int64}
+        daily_cpu: {type: integer, format: int64}
+        stored: {type: integer, format: int64}
+        spilled: {type: integer, format: int64}
+        request_size: {type: integer, format: int64}
+        request_rate: {type: integer, format: int64}
+        guest_memory: {type: integer, format: int64}
+        timeout: {type: integer, format: int64}
+    Charge:
+      type: object
+      properties:
+        id: {type: integer, format: int64}
+        job: {type: string}
+        started: {type: string, format: date-time}
+        updated: {type: string, format: date-time}
+        outcome: {type: string, enum: [running, succeeded, failed, cancelled, suspended, lost]}
+        cpu_ns: {type: integer, format: int64}
+        written: {type: integer, format: int64}
+        spilled: {type: integer, format: int64}
+    Token:
+      type: object
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        admin: {type: boolean}
+        created: {type: string, format: date-time}
+        revoked: {type: boolean}
+        secret: {type: string, description: "Given only once"}
+    Event:
+      type: object
+      properties:
+        id: {type: integer, format: int64}
+        time: {type: string, format: date-time}
+        actor: {type: string, description: "A token's ID, or local"}
+        tenant: {type: string}
+        action: {type: string}
+        status: {type: integer, format: int64, description: "200, or the status of the refusal"}
+    Error:
+      type: object
+      properties:
+        error: {type: string}

@@ -1,0 +1,51 @@
+package api
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+)
+
+// Paths says how to change each kind of path in a job.
+type Paths struct {
+	Module, SideFile, Output func(path string) (string, error)
+	// Input gives all the new paths of one input of files.
+	Input func(in config.Input) ([]string, error)
+}
+
+// Every changes all kinds of path alike.
+func Every(change func(path string) (string, error)) Paths {
+	return Paths{Module: change, SideFile: change, Output: change, Input: func(in config.Input) (_ []string, err error) {
+		paths := make([]string, len(in.Paths))
+		for i := 0; i < len(paths) && err == nil; i++ {
+			paths[i], err = change(in.Paths[i])
+		}
+		return paths, err
+	}}
+}
+
+// Apply returns a copy of job with its paths changed, and those of its steps. It leaves Scratch alone.
+func (p Paths) Apply(job config.Job) (_ config.Job, err error) {
+	change := func(path string, to func(string) (string, error)) string {
+		if path != "" && err == nil {
+			path, err = to(path)
+		}
+		return path
+	}
+	job.Input, job.SideFiles, job.Steps = slices.Clone(job.Input), maps.Clone(job.SideFiles), slices.Clone(job.Steps)
+	for i, in := range job.Input {
+		if len(in.Paths) > 0 && err == nil {
+			job.Input[i].Paths, err = p.Input(in)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(job.SideFiles)) {
+		job.SideFiles[name] = change(job.SideFiles[name], p.SideFile)
+	}
+	job.Output.Path = change(job.Output.Path, p.Output)
+	job.Module = change(job.Module, p.Module)
+	for i := 0; i < len(job.Steps) && err == nil; i++ {
+		job.Steps[i], err = p.Apply(job.Steps[i])
+	}
+	return job, err
+}

@@ -1,0 +1,106 @@
+package child
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mrhost/mrhost/host/internal/task"
+)
+
+// slots is task.Slots, backed by the server's scheduler.
+type slots struct {
+	*server
+	mu   sync.Mutex
+	last int
+	held map[int]*slot
+	// preparing is held from the start of planning or compiling until a task asks for a slot.
+	preparing atomic.Pointer[slot]
+}
+
+// Acquire implements task.Slots.
+func (s *slots) Acquire(ctx context.Context) (task.Slot, error) {
+	if held := s.preparing.Swap(nil); held != nil {
+		held.Release()
+	}
+	held, err := s.acquire(ctx, task.ClaimOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return held, nil
+}
+
+// prepare waits for a slot for work that is no task. If ctx ends first, the engine will notice.
+func (s *slots) prepare(ctx context.Context) {
+	if s.preparing.Load() == nil {
+		held, _ := s.acquire(ctx, task.Claim{Task: "prepare", Cores: 1})
+		s.preparing.Store(held)
+	}
+}
+
+func (s *slots) acquire(ctx context.Context, claim task.Claim) (*slot, error) {
+	s.mu.Lock()
+	s.last++
+	held := &slot{slots: s, id: s.last, resumed: make(chan struct{}), told: true}
+	held.paused.Store(true)
+	s.held[held.id] = held
+	s.mu.Unlock()
+	s.send(Event{Acquire: &Acquire{ID: held.id, Cores: claim.Cores, Task: claim.Task}})
+	if err := held.Yield(ctx); err != nil {
+		held.Release()
+		return nil, err
+	}
+	s.send(Event{Started: held.id})
+	return held, nil
+}
+
+// obey carries out Run or Yield, unless the task has ended meanwhile.
+func (s *slots) obey(order Order) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if held := s.held[order.Run]; held != nil {
+		held.paused.Store(false)
+		close(held.resumed)
+	}
+	if held := s.held[order.Yield]; held != nil {
+		held.resumed, held.told = make(chan struct{}), false
+		held.paused.Store(true)
+	}
+}
+
+type slot struct {
+	slots  *slots
+	id     int
+	paused atomic.Bool
+	// slots.mu guards resumed, which closes when a pause ends, and told, which says that the server knows of the pause.
+	resumed chan struct{}
+	told    bool
+}
+
+// Yield implements task.Slot.
+func (s *slot) Yield(ctx context.Context) error {
+	if !s.paused.Load() {
+		return nil
+	}
+	s.slots.mu.Lock()
+	resumed, first := s.resumed, !s.told
+	s.told = true
+	s.slots.mu.Unlock()
+	if first {
+		s.slots.send(Event{Yielded: s.id})
+	}
+	select {
+	case <-resumed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Release implements task.Slot.
+func (s *slot) Release() {
+	s.slots.mu.Lock()
+	delete(s.slots.held, s.id)
+	s.slots.mu.Unlock()
+	s.slots.send(Event{Release: s.id})
+}

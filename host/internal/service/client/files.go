@@ -1,0 +1,146 @@
+package client
+
+import (
+	"archive/tar"
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+const copyBuffer = 256 << 10
+
+// PutModule uploads a module unless the server has it, and gives its path there.
+func (c *Client) PutModule(ctx context.Context, wasm []byte) (string, error) {
+	id := fmt.Sprintf("%x", sha256.Sum256(wasm))
+	err := c.do(ctx, request{method: http.MethodGet, path: "/v1/modules/" + id})
+	if IsMissing(err) {
+		err = c.do(ctx, request{method: http.MethodPut, path: "/v1/modules/" + id, body: fixedBody(wasm)})
+	}
+	return api.ModulePath(id), err
+}
+
+// IsMissing reports whether err says that the tenant has no such thing.
+func IsMissing(err error) bool {
+	refusal, ok := errors.AsType[*api.Error](err)
+	return ok && refusal.Status == http.StatusNotFound
+}
+
+// onFile gives the URL path of a tenant's file, where the root is "".
+func onFile(endpoint, name string) string {
+	if name == "." {
+		name = ""
+	}
+	return "/v1/" + endpoint + "/" + name
+}
+
+// List describes what a folder holds, or one file.
+func (c *Client) List(ctx context.Context, name string) ([]api.File, error) {
+	return fetch[[]api.File](ctx, c, request{method: http.MethodGet, path: onFile("folders", name)})
+}
+
+// Remove deletes a file, or a folder with all it holds.
+func (c *Client) Remove(ctx context.Context, name string) error {
+	return c.do(ctx, request{method: http.MethodDelete, path: onFile("files", name)})
+}
+
+// Upload is a local file, and its name within a folder on the server.
+type Upload struct{ Path, Name string }
+
+// Upload sends files into a folder, in one request.
+func (c *Client) Upload(ctx context.Context, folder string, files []Upload) error {
+	return c.do(ctx, request{method: http.MethodPut, path: onFile("archives", folder), body: func() (io.ReadCloser, error) {
+		r, w := io.Pipe()
+		go func() {
+			if err := pack(w, files); err != nil {
+				w.CloseWithError(localError{err})
+			}
+			_ = w.Close()
+		}()
+		return r, nil
+	}})
+}
+
+func pack(w io.Writer, files []Upload) error {
+	buffered := bufio.NewWriterSize(w, copyBuffer)
+	archive, buffer := tar.NewWriter(buffered), make([]byte, copyBuffer)
+	for _, upload := range files {
+		if err := packFile(archive, upload, buffer); err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func packFile(archive *tar.Writer, upload Upload, buffer []byte) error {
+	file, err := os.Open(upload.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	before, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if err := archive.WriteHeader(&tar.Header{Name: upload.Name, Size: before.Size(), Mode: 0o644}); err != nil {
+		return err
+	}
+	if _, err := io.CopyBuffer(archive, io.LimitReader(file, before.Size()), buffer); err != nil {
+		return err
+	}
+	after, err := file.Stat()
+	if err == nil && (after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())) {
+		err = fmt.Errorf("%s changed while it was being uploaded; try again once the file is complete", upload.Path)
+	}
+	return err
+}
+
+// Read passes the content of a file to read, which is called again if the connection breaks.
+func (c *Client) Read(ctx context.Context, name string, read func(io.Reader) error) error {
+	return c.do(ctx, request{method: http.MethodGet, path: onFile("files", name), read: read})
+}
+
+// Download saves the files under a folder at the local paths that place gives for their names.
+func (c *Client) Download(ctx context.Context, folder string, place func(name string, size int64) string) error {
+	return c.do(ctx, request{method: http.MethodGet, path: onFile("archives", folder), read: func(body io.Reader) error {
+		for entries := tar.NewReader(body); ; {
+			header, err := entries.Next()
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			if header.Typeflag != tar.TypeReg || !filepath.IsLocal(header.Name) {
+				return fmt.Errorf("the server sent %.200q, which cannot be a file of %s", header.Name, folder)
+			}
+			if err := Save(ctx, place(header.Name, header.Size), entries); err != nil {
+				return err
+			}
+		}
+	}})
+}
+
+// Save writes a durable local file, or none.
+func Save(ctx context.Context, path string, content io.Reader) error {
+	w, err := storage.Local{}.Create(ctx, path, storage.Hint{})
+	if err != nil {
+		return err
+	}
+	defer w.Discard()
+	if _, err := io.CopyBuffer(w, content, make([]byte, copyBuffer)); err != nil {
+		return err
+	}
+	return w.Commit()
+}

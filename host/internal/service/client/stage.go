@@ -1,0 +1,154 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mrhost/mrhost/formats"
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/listing"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// OnServer gives the path that a config writes as tenant:PATH.
+func OnServer(name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, config.TenantPrefix)
+	return path.Clean(strings.TrimLeft(rest, "/")), ok
+}
+
+func isLocal(name string) bool { return !strings.HasPrefix(name, config.TenantPrefix) }
+
+// stage turns a job of local files into one of files on the server, under one folder:
+//
+//	in/    the inputs and side files, laid out as they are here, so that their order is kept
+//	out/N  each output that is to be downloaded
+type stage struct {
+	folder string
+	// inputs has the local files of each input, in the order that api.Paths visits them.
+	inputs  [][]string
+	files   map[string]bool
+	outputs []string
+}
+
+// survey finds the job's local files, and touches no server.
+func (s *stage) survey(ctx context.Context, job config.Job) error {
+	_, err := api.Every(func(name string) (string, error) {
+		if strings.Contains(name, "://") {
+			return "", config.Errorf("%s names a storage endpoint, which a submitted job cannot; use a local path, or tenant:PATH", name)
+		}
+		return name, nil
+	}).Apply(job)
+	if err != nil {
+		return err
+	}
+	_, err = api.Paths{
+		Module: func(name string) (string, error) { return name, nil },
+		Output: func(name string) (string, error) {
+			if isLocal(name) && !slices.Contains(s.outputs, name) {
+				s.outputs = append(s.outputs, name)
+			}
+			return name, nil
+		},
+		SideFile: func(name string) (string, error) {
+			if !isLocal(name) {
+				return name, nil
+			}
+			if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+				return "", fmt.Errorf("the side file %s is missing or not a regular file; check side_files", name)
+			}
+			s.files[name] = true
+			return name, nil
+		},
+		Input: func(in config.Input) ([]string, error) {
+			patterns := slices.DeleteFunc(slices.Clone(in.Paths), func(name string) bool { return !isLocal(name) })
+			found, err := listing.Files(ctx, storage.Local{}, patterns, listing.Options{Recursive: in.Recursive, Format: formats.Format(strings.ToLower(in.Format))})
+			var names []string
+			for _, file := range found {
+				names, s.files[file.Path] = append(names, file.Path), true
+			}
+			s.inputs = append(s.inputs, names)
+			return in.Paths, err
+		},
+	}.Apply(job)
+	return err
+}
+
+// commonFolder is the start, ending in a separator, that all of sorted share.
+func commonFolder(sorted []string) string {
+	if len(sorted) == 0 {
+		return ""
+	}
+	common, _ := filepath.Split(sorted[0])
+	for !strings.HasPrefix(sorted[len(sorted)-1], common) {
+		common = common[:strings.LastIndexByte(common[:len(common)-1], filepath.Separator)+1]
+	}
+	return common
+}
+
+func (s *stage) temporary() string { return s.folder + "/in" }
+
+func (s *stage) output(i int) string { return fmt.Sprintf("%s/out/%d", s.folder, i) }
+
+// upload builds and sends what survey found, and gives the job as the server is to see it.
+func (s *stage) upload(ctx context.Context, c *Client, job config.Job, options Options) (config.Job, error) {
+	sorted := slices.Sorted(maps.Keys(s.files))
+	common := commonFolder(sorted)
+	within := func(local string) string { return filepath.ToSlash(local[len(common):]) }
+	var uploads []Upload
+	for _, local := range sorted {
+		uploads = append(uploads, Upload{local, within(local)})
+	}
+	either := func(local func(string) (string, error)) func(string) (string, error) {
+		return func(name string) (string, error) {
+			if there, ok := OnServer(name); ok {
+				return there, nil
+			}
+			return local(name)
+		}
+	}
+	modules, inputs := map[string]string{}, s.inputs
+	job, err := api.Paths{
+		Module: either(func(name string) (_ string, err error) {
+			if modules[name] == "" {
+				var wasm []byte
+				if wasm, err = runner.ReadModule(ctx, storage.Local{}, name, runner.Options{Progress: options.Progress}); err == nil {
+					modules[name], err = c.PutModule(ctx, wasm)
+				}
+			}
+			return modules[name], err
+		}),
+		Output:   either(func(name string) (string, error) { return s.output(slices.Index(s.outputs, name)), nil }),
+		SideFile: either(func(name string) (string, error) { return path.Join(s.temporary(), within(name)), nil }),
+		Input: func(in config.Input) (paths []string, _ error) {
+			for _, name := range in.Paths {
+				if there, ok := OnServer(name); ok {
+					paths = append(paths, there)
+				}
+			}
+			for _, local := range inputs[0] {
+				paths = append(paths, filepath.ToSlash(listing.Escape(path.Join(s.temporary(), within(local)))))
+			}
+			// An input of empty folders stays one: a hidden file makes the folder, and is not read.
+			if inputs = inputs[1:]; len(paths) == 0 {
+				paths = []string{path.Join(s.temporary(), "none"+path.Base(s.folder))}
+				return paths, c.do(ctx, request{method: http.MethodPut, path: onFile("files", paths[0]+"/_empty")})
+			}
+			return paths, nil
+		},
+	}.Apply(job)
+	if err != nil || len(uploads) == 0 {
+		return job, err
+	}
+	options.Progress(report.Progress{Phase: "upload"})
+	return job, c.Upload(ctx, s.temporary(), uploads)
+}

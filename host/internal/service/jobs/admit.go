@@ -1,0 +1,133 @@
+package jobs
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/sandbox"
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/confine"
+	"github.com/mrhost/mrhost/host/internal/service/state"
+	"github.com/mrhost/mrhost/host/internal/service/volume"
+)
+
+const (
+	// processMemory is what a job's process takes beside its buffers and guests.
+	processMemory = 128 << 20
+	defaultMemory = 1 << 30
+	maxName       = 200
+	maxRounds     = 10_000
+	// maxCopies bounds the params and side files that steps inherit, all told.
+	maxCopies = 100_000
+)
+
+func refuse(format string, args ...any) error {
+	return api.Errorf(http.StatusBadRequest, format, args...)
+}
+
+// admit confines a submission's paths, and settles its limits within the quota.
+func admit(s api.Submission, quota api.Quota) (_ api.Submission, needs state.Needs, err error) {
+	job := s.Job
+	switch {
+	case len(job.Name) > maxName:
+		return s, needs, refuse("name: at most %d bytes are allowed", maxName)
+	case len(job.Steps)*(len(job.Params)+len(job.SideFiles)) > maxCopies:
+		return s, needs, refuse("params: the steps inherit more than %d in all; set each on the steps that need it", maxCopies)
+	case slices.ContainsFunc(append(job.Steps[:len(job.Steps):len(job.Steps)], job), func(j config.Job) bool { return j.Scratch != "" }):
+		return s, needs, refuse("scratch: the server chooses where scratch files go; remove the key")
+	}
+	if job, err = api.Every(confine.Clean).Apply(job); err != nil {
+		return s, needs, err
+	}
+	if s.Temporary != "" {
+		if needs.Temporary, err = confine.Clean(s.Temporary); err != nil {
+			return s, needs, err
+		}
+	}
+	job.Name = cmp.Or(job.Name, "job")
+	job.Memory = cmp.Or(job.Memory, config.Size(min(defaultMemory, quota.Memory/4)))
+	job.Limits.GuestMemory = cmp.Or(job.Limits.GuestMemory, config.Size(min(512<<20, quota.GuestMemory, quota.Memory/4)))
+	job.Limits.Timeout = cmp.Or(job.Limits.Timeout, min(10*time.Minute, time.Duration(quota.Timeout)))
+	fitWorkers := job.Workers == 0
+	job.Workers = cmp.Or(job.Workers, int(quota.Slots))
+	resolved, err := job.Resolve()
+	if err != nil {
+		return s, needs, refuse("%v", err)
+	}
+	for i, step := range resolved.Steps {
+		if fitWorkers && (len(job.Steps) == 0 || job.Steps[i].Workers == 0) {
+			step.Workers = int(max(min(int64(step.Workers), (quota.Memory-processMemory-int64(step.Memory))/workerMemory(step)), 1))
+			if len(job.Steps) == 0 {
+				job.Workers = step.Workers
+			} else {
+				job.Steps[i].Workers = step.Workers
+			}
+		}
+		if err := addStep(&needs, step, quota); err != nil {
+			return s, needs, err
+		}
+	}
+	if resolved.Output.Path == "" {
+		return s, needs, refuse("output.path: is missing; add output: {path: FOLDER}, or pass --output")
+	}
+	s.Job = job
+	return s, needs, nil
+}
+
+// workerMemory is what one more worker adds to a step's need.
+func workerMemory(step config.Job) int64 {
+	if step.Module == "" {
+		return 1 << 20
+	}
+	return int64(step.Limits.GuestMemory) + sandbox.NativeStack
+}
+
+// addStep checks a resolved step against the quota, and raises needs to cover it.
+func addStep(needs *state.Needs, step config.Job, quota api.Quota) error {
+	count := func(n int64) string { return strconv.FormatInt(n, 10) }
+	rounds := 0
+	if step.Repeat != nil {
+		rounds = step.Repeat.Max
+	}
+	for _, limit := range []struct {
+		key         string
+		value, most int64
+		show        func(int64) string
+		source      string
+	}{
+		{"workers", int64(step.Workers), quota.Slots, count, "your quota slots"},
+		{"memory", int64(step.Memory), quota.Memory, api.Bytes, "your quota memory"},
+		{"limits.guest_memory", int64(step.Limits.GuestMemory), quota.GuestMemory, api.Bytes, "your quota guest_memory"},
+		{"limits.timeout", int64(step.Limits.Timeout), quota.Timeout, func(n int64) string { return time.Duration(n).String() }, "your quota timeout"},
+		{"limits.record_size", int64(step.Limits.RecordSize), 256 << 20, api.Bytes, "the service's limit"},
+		{"limits.burst", int64(step.Limits.Burst), 16 << 30, api.Bytes, "the service's limit"},
+		{"limits.counters", int64(step.Limits.Counters), 1000, count, "the service's limit"},
+		{"repeat.max", int64(rounds), maxRounds, count, "the service's limit"},
+	} {
+		if limit.value > limit.most {
+			return refuse("%s: %s is above %s of %s; lower it", limit.key, limit.show(limit.value), limit.source, limit.show(limit.most))
+		}
+	}
+	memory := processMemory + int64(step.Memory) + int64(step.Workers)*workerMemory(step)
+	if memory > quota.Memory {
+		return refuse("the job needs %s with workers: %d, above your quota memory of %s; lower memory, workers or limits.guest_memory",
+			api.Bytes(memory), step.Workers, api.Bytes(quota.Memory))
+	}
+	needs.Memory, needs.Workers = max(needs.Memory, memory), max(needs.Workers, step.Workers)
+	switch output := step.Output.Path; {
+	case output == "":
+	case output == ".":
+		return refuse("output.path: cannot be your root; name a folder in it")
+	case needs.Temporary != "" && volume.Overlap(output, needs.Temporary):
+		return refuse("output.path: overlaps the temporary folder, which is removed when the job ends")
+	case slices.ContainsFunc(needs.Outputs, func(other string) bool { return volume.Overlap(output, other) }):
+		return refuse("output.path: %s differs from the output of another step only in letter case", output)
+	default:
+		needs.Outputs = append(needs.Outputs, output)
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package jobs
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/child"
+	"github.com/mrhost/mrhost/host/internal/service/state"
+	"github.com/mrhost/mrhost/host/internal/service/volume"
+)
+
+// What is kept of one process.
+const (
+	maxLogBytes = 1 << 20
+	lineCost    = 100
+	maxSpans    = 2000
+)
+
+// supervisor answers one process.
+type supervisor struct {
+	*Manager
+	job        *job
+	claim      *volume.Claim
+	process    *child.Process
+	earlierCPU time.Duration
+	result     *child.Result
+	logBytes   int
+	// spans has the place on the timeline of each task that has not ended.
+	spans map[int]int
+
+	// Manager.mu guards what is yet to be saved.
+	charge api.Charge
+	logs   []report.Log
+}
+
+// change alters what watchers see.
+func (s *supervisor) change(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+	s.job.touch()
+}
+
+func (s *supervisor) handle(e child.Event) {
+	j := s.job
+	switch {
+	case e.Acquire != nil:
+		if len(j.tasks) < maxSpans {
+			s.spans[e.Acquire.ID] = len(j.tasks)
+			s.change(func() { j.tasks = append(j.tasks, api.Span{Task: e.Acquire.Task, Queued: time.Now()}) })
+		}
+		j.slots.Acquire(e.Acquire.ID, e.Acquire.Cores)
+	case e.Started != 0:
+		if index, shown := s.spans[e.Started]; shown {
+			s.change(func() { j.tasks[index].Started = time.Now() })
+		}
+	case e.Yielded != 0:
+		j.slots.Yielded(e.Yielded)
+	case e.Release != 0:
+		j.slots.Release(e.Release)
+		if index, shown := s.spans[e.Release]; shown {
+			s.change(func() { j.tasks[index].Ended = time.Now() })
+			delete(s.spans, e.Release)
+		}
+	case e.Reserve != nil:
+		bytes, err := s.claim.Reserve(e.Reserve.Spill, e.Reserve.Need, e.Reserve.Want, s.quota(j.tenant))
+		grant := child.Grant{Bytes: bytes}
+		if err != nil {
+			grant.Refusal = err.Error()
+		}
+		s.process.Send(child.Order{Grant: &grant})
+	case e.Usage != nil:
+		s.enforce(*e.Usage)
+	case e.Progress != nil:
+		s.change(func() { j.progress = *e.Progress })
+	case e.Log != nil:
+		s.keepLog(*e.Log)
+	case e.Result != nil:
+		s.result = e.Result
+	}
+}
+
+func (s *supervisor) keepLog(entry report.Log) {
+	if s.logBytes > maxLogBytes {
+		return
+	}
+	if s.logBytes += lineCost + len(entry.Task) + len(entry.Message); s.logBytes > maxLogBytes {
+		entry = report.Log{Message: fmt.Sprintf("the job has logged %s, which is the service's limit; the rest is dropped", api.Bytes(maxLogBytes))}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.logs = append(s.logs, entry)
+}
+
+// chargeCPU takes the process's total so far.
+func (s *supervisor) chargeCPU(total time.Duration) {
+	s.mu.Lock()
+	used := max(total-s.charge.CPU, 0)
+	s.charge.CPU += used
+	s.mu.Unlock()
+	s.job.slots.Charge(used)
+	s.Metrics.GetOrCreateFloatCounter(fmt.Sprintf("mrhost_cpu_seconds_total{tenant=%q}", s.job.Tenant)).Add(used.Seconds())
+}
+
+func (s *supervisor) enforce(usage child.Usage) {
+	s.chargeCPU(usage.CPU)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.charge.Written, s.charge.Spilled = usage.Written, usage.Spilled
+	switch j, t := s.job, s.job.tenant; {
+	case usage.Memory > j.Memory:
+		j.stop(failure("the job used more than the %s of memory set aside for it; raise memory, within your quota", api.Bytes(j.Memory)))
+		s.process.Kill()
+	case s.earlierCPU+s.charge.CPU > time.Duration(t.quota.JobCPU):
+		j.stop(failure("the job used up your quota job_cpu of %s; split it, or ask the operator to raise that", time.Duration(t.quota.JobCPU)))
+	case t.dailyCPU >= time.Duration(t.quota.DailyCPU):
+		j.stop(state.Ending{State: api.Queued})
+	}
+}

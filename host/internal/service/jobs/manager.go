@@ -1,0 +1,198 @@
+// Package jobs takes a job from its submission to its end: it admits it, queues it, and supervises its process.
+package jobs
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/slots"
+	"github.com/mrhost/mrhost/host/internal/service/state"
+	"github.com/mrhost/mrhost/host/internal/service/volume"
+)
+
+// Options describes the machine and how to use it.
+type Options struct {
+	// Data is the server's folder, absolute and free of links.
+	Data string
+	// Slots, Processes and Memory bound the cores, the number and the memory of all running jobs.
+	Slots, Processes int
+	Memory           int64
+	// Runner and Compiler are the commands that call child.Main and sandbox.CompileMain.
+	Runner, Compiler []string
+	Log              *slog.Logger
+	Metrics          *metrics.Set
+}
+
+// Manager holds every job that has not ended. It is safe for concurrent use.
+type Manager struct {
+	Options
+	db        *state.DB
+	scheduler *slots.Scheduler
+	// working counts the goroutines that use db.
+	working sync.WaitGroup
+	closed  chan struct{}
+
+	mu       sync.Mutex
+	tenants  map[string]*tenant
+	live     map[string]*job
+	running  int
+	memory   int64
+	starts   int64
+	draining bool
+}
+
+type tenant struct {
+	name   string
+	volume func() (*volume.Volume, error)
+	// submitting makes the tenant's submissions take turns, which bounds their memory.
+	submitting sync.Mutex
+
+	// Manager.mu guards the rest.
+	quota    api.Quota
+	dailyCPU time.Duration
+	queue    []*job
+	running  int
+	memory   int64
+	// lastStart orders tenants by when they last had a job started, and blocked says why the next must wait.
+	lastStart int64
+	blocked   string
+}
+
+// Start takes up the jobs that the last server left.
+func Start(db *state.DB, options Options) (*Manager, error) {
+	m := &Manager{
+		Options: options, db: db, scheduler: slots.New(options.Slots), closed: make(chan struct{}),
+		tenants: map[string]*tenant{}, live: map[string]*job{},
+	}
+	pending, err := db.Recover()
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range pending {
+		t, err := m.refreshed(p.Tenant)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := t.volume(); err != nil {
+			return nil, err
+		}
+		m.enqueue(t, p)
+	}
+	m.working.Go(m.tend)
+	return m, nil
+}
+
+// tenant must be given a name that the state knows.
+func (m *Manager) tenant(name string) *tenant {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.tenants[name] == nil {
+		m.tenants[name] = &tenant{name: name, volume: sync.OnceValues(func() (*volume.Volume, error) { return volume.Open(m.folder(name, "files")) })}
+	}
+	return m.tenants[name]
+}
+
+func (m *Manager) folder(tenant, name string) string {
+	return filepath.Join(m.Data, "tenants", tenant, name)
+}
+
+// Volume gives the files of a tenant that exists.
+func (m *Manager) Volume(tenant string) (*volume.Volume, error) { return m.tenant(tenant).volume() }
+
+// refreshed reads a tenant's quota and ledger anew, since a command may have changed them.
+func (m *Manager) refreshed(name string) (*tenant, error) {
+	quota, err := m.db.Quota(name)
+	if err != nil {
+		return nil, err
+	}
+	cpu, err := m.db.DailyCPU(name)
+	if err != nil {
+		return nil, err
+	}
+	// No tenant may take so much that another's job cannot start.
+	quota.Slots, quota.Memory = min(quota.Slots, int64(m.Slots)), min(quota.Memory, m.Memory/2)
+	quota.RunningJobs = min(quota.RunningJobs, int64(max(m.Processes/2, 1)))
+	t := m.tenant(name)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	t.quota, t.dailyCPU = quota, cpu
+	m.scheduler.Configure(name, int(quota.Weight), int(quota.Slots))
+	return t, nil
+}
+
+func (m *Manager) quota(t *tenant) api.Quota {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return t.quota
+}
+
+// tend keeps the quotas of busy tenants current, and starts what they newly allow.
+func (m *Manager) tend() {
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-m.closed:
+			return
+		case <-tick:
+		}
+		busy := map[string]bool{}
+		m.mu.Lock()
+		m.dispatch()
+		for _, j := range m.live {
+			busy[j.Tenant] = true
+		}
+		m.mu.Unlock()
+		for name := range busy {
+			if _, err := m.refreshed(name); err != nil {
+				m.Log.Error("cannot read a quota", "tenant", name, "error", err)
+			}
+		}
+	}
+}
+
+// Describe gives a tenant's quota, as this server applies it, and its usage.
+func (m *Manager) Describe(name string) (api.Tenant, error) {
+	t, err := m.refreshed(name)
+	if err != nil {
+		return api.Tenant{}, err
+	}
+	files, err := t.volume()
+	if err != nil {
+		return api.Tenant{}, err
+	}
+	stored, spilled := files.Used()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return api.Tenant{Name: name, Quota: t.quota, Usage: map[string]int64{
+		"slots": int64(m.scheduler.Held(name)), "memory": t.memory, "running_jobs": int64(t.running), "queued_jobs": int64(len(t.queue)),
+		"daily_cpu": int64(t.dailyCPU), "stored": stored, "spilled": spilled,
+	}}, nil
+}
+
+// Draining reports whether Drain has been called.
+func (m *Manager) Draining() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.draining
+}
+
+// Drain starts no more jobs, lets the running ones go on until ctx ends, and then suspends them for the next server.
+func (m *Manager) Drain(ctx context.Context) {
+	m.mu.Lock()
+	m.draining = true
+	m.mu.Unlock()
+	close(m.closed)
+	defer context.AfterFunc(ctx, func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		for _, j := range m.live {
+			j.stop(state.Ending{State: api.Queued})
+		}
+	})()
+	m.working.Wait()
+}

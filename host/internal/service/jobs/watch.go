@@ -1,0 +1,135 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/slots"
+	"github.com/mrhost/mrhost/host/internal/service/state"
+)
+
+// job is one that has not ended. Manager.mu guards what changes.
+type job struct {
+	state.Pending
+	tenant    *tenant
+	order     time.Time
+	cancelled bool
+	// changed is closed, and replaced, whenever version rises. gone is closed when the job has ended.
+	version       int64
+	changed, gone chan struct{}
+	turn
+}
+
+// turn is what a job has while its process runs.
+type turn struct {
+	stops    chan state.Ending
+	slots    *slots.Job
+	progress report.Progress
+	tasks    []api.Span
+}
+
+func (j *job) touch() {
+	close(j.changed)
+	j.version, j.changed = j.version+1, make(chan struct{})
+}
+
+// stop asks a running job to end in that way, unless it has been asked already.
+func (j *job) stop(ending state.Ending) {
+	select {
+	case j.stops <- ending:
+	default:
+	}
+}
+
+// enliven adds what only memory holds.
+func (m *Manager) enliven(described *api.Job) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	j := m.live[described.ID]
+	if j == nil || described.State.Ended() {
+		return
+	}
+	described.Progress = j.progress
+	switch place := slices.Index(j.tenant.queue, j); {
+	case j.slots != nil:
+		described.Waiting = j.slots.Waiting()
+	case place < 0:
+	case m.draining:
+		described.Waiting = "the server is shutting down, and the next one will run it"
+	case place == 0:
+		described.Waiting = j.tenant.blocked
+	default:
+		described.Waiting = fmt.Sprintf("it is number %d in your queue, whose first job waits as %s", place+1, j.tenant.blocked)
+	}
+}
+
+// Job describes one of a tenant's jobs.
+func (m *Manager) Job(tenant, id string) (api.Job, error) {
+	described, err := m.db.Job(tenant, id)
+	if err == nil {
+		m.enliven(&described)
+	}
+	return described, err
+}
+
+// Jobs lists a tenant's newest jobs.
+func (m *Manager) Jobs(tenant string, limit int64) ([]api.Job, error) {
+	all, err := m.db.Jobs(tenant, limit)
+	for i := range all {
+		m.enliven(&all[i])
+	}
+	return all, err
+}
+
+// Tasks gives the timeline of a job's last process.
+func (m *Manager) Tasks(tenant, id string) ([]api.Span, error) {
+	var tasks []api.Span
+	m.mu.Lock()
+	if j := m.live[id]; j != nil && j.Tenant == tenant {
+		tasks = slices.Clone(j.tasks)
+	}
+	m.mu.Unlock()
+	if tasks != nil {
+		return tasks, nil
+	}
+	tasks, err := m.db.Tasks(tenant, id)
+	return append([]api.Span{}, tasks...), err
+}
+
+// A watch lasts at most watchWait, and at least watchPace unless the job ends.
+const (
+	watchWait = 2 * time.Second
+	watchPace = 100 * time.Millisecond
+)
+
+// Watch waits for a job to differ from a version, and describes it with all but its first logs.
+func (m *Manager) Watch(ctx context.Context, tenant, id string, version, logs int64) (update api.Update, err error) {
+	m.mu.Lock()
+	if j := m.live[id]; j != nil && j.Tenant == tenant {
+		if changed := j.changed; j.version == version {
+			m.mu.Unlock()
+			await(ctx, changed, watchWait)
+			await(ctx, j.gone, watchPace)
+			m.mu.Lock()
+		}
+		update.Version = j.version
+	}
+	m.mu.Unlock()
+	// The job is read first, so that one that has ended comes with all its logs.
+	if update.Job, err = m.Job(tenant, id); err == nil {
+		update.Logs, err = m.db.Logs(id, logs)
+	}
+	return update, err
+}
+
+func await(ctx context.Context, event chan struct{}, longest time.Duration) {
+	select {
+	case <-event:
+	case <-ctx.Done():
+	case <-time.After(longest):
+	}
+}

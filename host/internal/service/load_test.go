@@ -1,0 +1,109 @@
+//go:build unix
+
+package service_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/mrhost/mrhost/host/internal/sandbox/shelf"
+	"github.com/mrhost/mrhost/host/internal/service/client"
+)
+
+// misdeed is a job that must fail with an error that holds want.
+type misdeed struct {
+	name, settings, input, want string
+	// wasm is nil for the test guest.
+	wasm []byte
+}
+
+func misdeeds() (all []misdeed) {
+	for _, c := range shelf.All() {
+		want := c.Want
+		if !strings.HasPrefix(string(c.Wasm), "\x00asm") {
+			want = "not WebAssembly"
+		}
+		all = append(all, misdeed{c.Name, fmt.Sprintf("limits: {timeout: %s, guest_memory: %dB}", shelf.Timeout, shelf.Memory), "x", want, append([]byte{}, c.Wasm...)})
+	}
+	return all
+}
+
+var engineMisdeeds = []misdeed{
+	{"spin", "job: map, limits: {timeout: 300ms}", "spin", "limits.timeout", nil},
+	{"hoard", "job: map, limits: {guest_memory: 64MiB}", "hoard", "limits.guest_memory", nil},
+	{"flood of records", "job: map, limits: {burst: 8MiB}", "flood", "limits.burst", nil},
+	{"flood of counters", "job: map", "counters", "limits.counters", nil},
+	{"flood of logs", "job: rogue, params: {head: 15a161, forever: true}, limits: {burst: 4MiB}", "x", "limits.burst", nil},
+	{"false length", "job: rogue, params: {head: 11a001dbffffffff}", "x", "malformed", nil},
+}
+
+func (u *tenant) commit(m misdeed) (err error) {
+	u.put("in", m.input)
+	module := "GUEST"
+	if m.wasm != nil {
+		module, err = u.PutModule(u.t.Context(), m.wasm)
+	}
+	if err == nil {
+		err = u.run("module: %s, %s, input: {paths: [in]}, output: {path: out}", module, m.settings)
+	}
+	if err == nil || !strings.Contains(err.Error(), m.want) {
+		return fmt.Errorf("%s: error %.300v, want %q", m.name, err, m.want)
+	}
+	return nil
+}
+
+// load has good tenants each submit jobs at once and check their outputs, while three others commit misdeeds.
+// It calls done after each good job.
+func load(t testing.TB, s *service, tenants, jobs int, hostile []misdeed, done func()) {
+	var all sync.WaitGroup
+	for i := range 3 {
+		u := s.tenant(fmt.Sprint("hostile", i))
+		all.Go(func() {
+			for j, m := range hostile {
+				if j*3/len(hostile) != i {
+					continue
+				}
+				if err := u.commit(m); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	wasm := guest(t, wordCount)
+	for i := range tenants {
+		u := s.tenant(fmt.Sprint("good", i))
+		all.Go(func() {
+			module, err := u.PutModule(t.Context(), wasm)
+			check(t, err)
+			// Each job's word and count are its own.
+			word := func(j int) string { return strings.Repeat("t", i+1) + strings.Repeat("j", j+1) }
+			var ids []string
+			for j := range jobs {
+				u.put(fmt.Sprint("in", j), strings.Repeat(word(j)+" zz\n", 100+j))
+				ids = append(ids, u.submit("module: %s, combine: sum, reduce: sum, input: {paths: [in%d]}, output: {path: out%[2]d}", module, j))
+			}
+			for j, id := range ids {
+				ended, err := u.Follow(t.Context(), id, nil)
+				want := fmt.Sprintf("%s\t%d\nzz\t%[2]d\n", word(j), 100+j)
+				if got := u.get(fmt.Sprintf("out%d/part-r-00000", j)); err != nil || got != want || ended.Attempts != 1 {
+					t.Errorf("%s's job %d gave %q in %d attempts, want %q: %v, %v", u.name, j, got, ended.Attempts, want, err, client.Outcome(ended))
+				}
+				done()
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestGoodJobsAreRightBesideHostileOnes(t *testing.T) {
+	t.Parallel()
+	var some []misdeed
+	for i, m := range misdeeds() {
+		if i%6 == 0 {
+			some = append(some, m)
+		}
+	}
+	load(t, newService(t), 2, 10, append(some, engineMisdeeds...), func() {})
+}

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/confine"
+	"github.com/mrhost/mrhost/host/internal/service/volume"
+)
+
+// onPath makes a route's function from one that works on the confined path of the request.
+func onPath(serve func(c *call, files *volume.Volume, name string) (any, error)) func(*call) (any, error) {
+	return func(c *call) (any, error) {
+		name, err := confine.Clean(c.request.PathValue("path"))
+		if err != nil {
+			return nil, err
+		}
+		files, err := c.jobs.Volume(c.tenant)
+		if err != nil {
+			return nil, err
+		}
+		return serve(c, files, name)
+	}
+}
+
+// onModule is onPath for the file of a module.
+func onModule(serve func(c *call, files *volume.Volume, name string) (any, error)) func(*call) (any, error) {
+	return func(c *call) (any, error) {
+		if len(c.id()) != 2*sha256.Size || strings.Trim(c.id(), "0123456789abcdef") != "" {
+			return nil, api.Errorf(http.StatusBadRequest, "a module's ID is the SHA-256 of its bytes, in lower-case hex")
+		}
+		c.request.SetPathValue("path", api.ModulePath(c.id()))
+		return onPath(serve)(c)
+	}
+}
+
+func (c *call) putFile(files *volume.Volume, name string) (any, error) {
+	return nil, files.Put(name, c, c.quota)
+}
+
+func (c *call) getFile(files *volume.Volume, name string) (any, error) {
+	file, info, err := files.OpenFile(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	c.Header().Set("Content-Type", "application/octet-stream")
+	http.ServeContent(c, c.request, "", info.ModTime(), file)
+	return nil, nil
+}
+
+func (*call) removeFile(files *volume.Volume, name string) (any, error) {
+	return nil, files.Remove(name)
+}
+
+func (*call) listFolder(files *volume.Volume, name string) (any, error) { return files.List(name) }
+
+func (c *call) putArchive(files *volume.Volume, name string) (any, error) {
+	return nil, files.Extract(name, c, c.quota)
+}
+
+func (c *call) getArchive(files *volume.Volume, name string) (any, error) {
+	c.Header().Set("Content-Type", "application/x-tar")
+	return nil, files.Archive(name, c)
+}
+
+// putModule looks only at the magic number. A module is parsed in its job's process, never in the server.
+func (c *call) putModule(files *volume.Volume, name string) (any, error) {
+	const magic = "\x00asm"
+	body := bufio.NewReader(c)
+	if start, _ := body.Peek(len(magic)); string(start) != magic {
+		return nil, api.Errorf(http.StatusBadRequest, "the module is not WebAssembly, and the server builds no source; 'mrhost build' makes a .wasm file")
+	}
+	return nil, files.Put(name, &verified{body, sha256.New(), c.id()}, c.quota)
+}
+
+// verified ends in an error if its content does not have the hash.
+type verified struct {
+	content io.Reader
+	hash    hash.Hash
+	want    string
+}
+
+func (v *verified) Read(p []byte) (int, error) {
+	n, err := v.content.Read(p)
+	v.hash.Write(p[:n])
+	if errors.Is(err, io.EOF) && hex.EncodeToString(v.hash.Sum(nil)) != v.want {
+		err = api.Errorf(http.StatusBadRequest, "the module's SHA-256 is not the ID that it was sent under")
+	}
+	return n, err
+}

@@ -1,0 +1,88 @@
+package server
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/web"
+)
+
+func (c *call) page() (any, error) {
+	web.Serve(c, http.StatusOK)
+	return nil, nil
+}
+
+// health has read the state already, to check the token.
+func (c *call) health() (any, error) {
+	if c.jobs.Draining() {
+		return nil, api.Errorf(http.StatusServiceUnavailable, "the server is shutting down")
+	}
+	return map[string]string{"status": "ok"}, nil
+}
+
+func (c *call) openAPI() (any, error) {
+	c.Header().Set("Content-Type", "application/yaml")
+	_, err := c.Write(api.OpenAPI)
+	return nil, err
+}
+
+func (c *call) describeTenant() (any, error) {
+	described, err := c.jobs.Describe(c.tenant)
+	described.Admin = c.token.Admin
+	return described, err
+}
+
+func (c *call) ledger() (any, error) {
+	after, err := c.number("after", 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.db.Ledger(c.tenant, after)
+}
+
+func (c *call) id() string { return c.request.PathValue("id") }
+
+func (c *call) submit() (_ any, err error) {
+	if c.subject, err = c.jobs.Submit(c.tenant, c); err != nil {
+		return nil, err
+	}
+	return c.jobs.Job(c.tenant, c.subject)
+}
+
+func (c *call) listJobs() (any, error) {
+	limit, err := c.number("limit", 100)
+	if err != nil {
+		return nil, err
+	}
+	return c.jobs.Jobs(c.tenant, limit)
+}
+
+func (c *call) describeJob() (any, error) { return c.jobs.Job(c.tenant, c.id()) }
+
+func (c *call) tasks() (any, error) { return c.jobs.Tasks(c.tenant, c.id()) }
+
+func (c *call) watch() (any, error) {
+	version, badVersion := c.number("version", 0)
+	after, badAfter := c.number("after", 0)
+	if err := cmp.Or(badVersion, badAfter); err != nil {
+		return nil, err
+	}
+	return c.jobs.Watch(c.request.Context(), c.tenant, c.id(), version, after)
+}
+
+func (c *call) logs() (any, error) {
+	after, badAfter := c.number("after", 0)
+	_, notOurs := c.describeJob()
+	if err := cmp.Or(badAfter, notOurs); err != nil {
+		return nil, err
+	}
+	return c.db.Logs(c.id(), after)
+}
+
+func (c *call) cancel() (any, error) {
+	if err := c.jobs.Cancel(c.tenant, c.id()); err != nil {
+		return nil, err
+	}
+	return c.describeJob()
+}

@@ -1,0 +1,135 @@
+// Package server is the service's HTTP face, and its life from start to drain.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+	"github.com/gofrs/flock"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/service/jobs"
+	"github.com/mrhost/mrhost/host/internal/service/state"
+)
+
+// Options says how to serve.
+type Options struct {
+	jobs.Options
+	Listen          string
+	TLSCert, TLSKey string
+	// BehindProxy allows plain HTTP off loopback.
+	BehindProxy bool
+	// Drain is how long running jobs may go on once the server is told to stop.
+	Drain time.Duration
+}
+
+type server struct {
+	db      *state.DB
+	jobs    *jobs.Manager
+	log     *slog.Logger
+	metrics *metrics.Set
+
+	mu    sync.Mutex
+	gates map[string]*gate
+}
+
+// Serve runs the service until ctx ends, and then drains it.
+func Serve(ctx context.Context, options Options) error {
+	listener, err := listen(options)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if options.Data, err = physical(options.Data); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(options.Data, "server.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return fmt.Errorf("another server is using %s; stop it, or pass another --data", options.Data)
+	}
+	defer lock.Close()
+	s := &server{log: options.Log, metrics: metrics.NewSet(), gates: map[string]*gate{}}
+	if s.db, err = state.Open(options.Data); err != nil {
+		return err
+	}
+	defer s.db.Close()
+	options.Metrics = s.metrics
+	if s.jobs, err = jobs.Start(s.db, options.Options); err != nil {
+		return err
+	}
+
+	web := &http.Server{
+		Handler: s.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: patience, MaxHeaderBytes: 16 << 10,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	scheme := "http"
+	if options.TLSCert != "" {
+		scheme = "https"
+	}
+	s.log.Info("listening", "url", scheme+"://"+listener.Addr().String(), "data", options.Data, "slots", options.Slots)
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	s.log.Info("draining", "seconds", options.Drain.Seconds())
+	draining, cancel := context.WithTimeout(context.Background(), options.Drain)
+	defer cancel()
+	s.jobs.Drain(draining)
+	closing, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	if web.Shutdown(closing) != nil {
+		err = errors.Join(err, web.Close())
+	}
+	s.log.Info("stopped")
+	return err
+}
+
+func physical(folder string) (string, error) {
+	folder, err := filepath.Abs(folder)
+	if err == nil {
+		err = os.MkdirAll(folder, 0o700)
+	}
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(folder)
+}
+
+func listen(options Options) (net.Listener, error) {
+	address, err := net.ResolveTCPAddr("tcp", options.Listen)
+	if err != nil {
+		return nil, config.Errorf("--listen takes HOST:PORT: %w", err)
+	}
+	var certificate tls.Certificate
+	if options.TLSCert != "" {
+		if certificate, err = tls.LoadX509KeyPair(options.TLSCert, options.TLSKey); err != nil {
+			return nil, config.Errorf("--tls-cert and --tls-key take PEM files: %w", err)
+		}
+	} else if !address.IP.IsLoopback() && !options.BehindProxy {
+		return nil, config.Errorf("%s is not loopback, so tokens would cross the network unencrypted; "+
+			"pass --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS", options.Listen)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; pass another --listen", err)
+	}
+	if options.TLSCert == "" {
+		return listener, nil
+	}
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), nil
+}

@@ -1,0 +1,50 @@
+package state
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+)
+
+// migrations holds the statements that lead from each version of the schema to the next. Only ever append.
+var migrations = []string{`
+CREATE TABLE tenants (name TEXT PRIMARY KEY, quota BLOB NOT NULL) STRICT;
+CREATE TABLE tokens (
+	id TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE, tenant TEXT NOT NULL REFERENCES tenants,
+	admin INTEGER NOT NULL, created INTEGER NOT NULL, revoked INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE TABLE jobs (
+	seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, tenant TEXT NOT NULL REFERENCES tenants,
+	key TEXT NOT NULL, digest BLOB NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,
+	submitted INTEGER NOT NULL, started INTEGER, ended INTEGER, cancelled INTEGER NOT NULL DEFAULT 0,
+	bad_config INTEGER NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT '',
+	needs BLOB NOT NULL, tasks BLOB, report BLOB, spec BLOB,
+	UNIQUE (tenant, key)
+) STRICT;
+CREATE INDEX jobs_by_tenant ON jobs (tenant, seq);
+CREATE INDEX jobs_by_end ON jobs (tenant, ended);
+CREATE TABLE logs (
+	job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, line INTEGER NOT NULL, task TEXT NOT NULL, message TEXT NOT NULL,
+	PRIMARY KEY (job, line)
+) STRICT;
+CREATE TABLE ledger (
+	id INTEGER PRIMARY KEY, tenant TEXT NOT NULL, job TEXT NOT NULL, started INTEGER NOT NULL, updated INTEGER NOT NULL,
+	outcome TEXT NOT NULL, cpu INTEGER NOT NULL DEFAULT 0, written INTEGER NOT NULL DEFAULT 0, spilled INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX ledger_by_job ON ledger (job, cpu);
+CREATE INDEX ledger_by_time ON ledger (tenant, updated, cpu);
+CREATE TABLE audit (
+	id INTEGER PRIMARY KEY, time INTEGER NOT NULL, actor TEXT NOT NULL, tenant TEXT NOT NULL, action TEXT NOT NULL, status INTEGER NOT NULL
+) STRICT;
+`}
+
+// document is a column that holds JSON.
+type document struct{ value any }
+
+func (d document) Value() (driver.Value, error) { return json.Marshal(d.value) }
+
+func (d document) Scan(column any) error {
+	if data, ok := column.([]byte); ok {
+		return json.Unmarshal(data, d.value)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package state
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestMigrationsKeepDataAndApplyWhole(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "odd ?#% name")
+	db := must(Open(data))
+	token := must(db.CreateToken("alice", false))
+	db.Close()
+
+	const next = "ALTER TABLE tenants ADD COLUMN note TEXT"
+	if _, err := open(data, slices.Concat(migrations, []string{next, "nonsense"})); err == nil {
+		t.Fatal("a broken migration passed")
+	}
+	db = must(open(data, slices.Concat(migrations, []string{next})))
+	if found := must(db.Authenticate(token.Secret)); found.Tenant != "alice" {
+		t.Errorf("the token became %+v", found)
+	}
+	db.Close()
+	if _, err := Open(data); err == nil || !strings.Contains(err.Error(), "use a newer mrhost") {
+		t.Errorf("an older program opened it: %v", err)
+	}
+}
+
+func TestOldJobsAreForgottenButNotTheirCharges(t *testing.T) {
+	db := must(Open(t.TempDir()))
+	defer db.Close()
+	must(db.CreateToken("alice", false))
+	must(db.writer.Exec("PRAGMA synchronous = off"))
+	for i := range keptJobs + 6 {
+		p := Pending{ID: fmt.Sprint(i), Tenant: "alice"}
+		err := db.AddJob(p, api.Submission{Key: p.ID}, []byte{1})
+		if i > 0 && err == nil {
+			err = db.EndJob(p, Ending{State: api.Failed, Charge: api.Charge{ID: must(db.StartJob(p)), CPU: 1}})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	jobs, pending, cpu := must(db.Jobs("alice", 2*keptJobs)), must(db.Recover()), must(db.DailyCPU("alice"))
+	if len(jobs) != keptJobs+1 || len(pending) != 1 || cpu != keptJobs+5 {
+		t.Errorf("%d jobs are kept, %d pending, and %d charged", len(jobs), len(pending), cpu)
+	}
+}

@@ -1,0 +1,111 @@
+package volume
+
+import (
+	"errors"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/confine"
+)
+
+// Claim is a running job's sole right to its outputs, and the bytes set aside for it.
+// Since nothing else changes those folders, measuring them before and after keeps the count exact.
+type Claim struct {
+	volume          *Volume
+	outputs         []string
+	prepared        bool
+	before          int64
+	stored, spilled int64
+}
+
+// Overlap reports whether two paths may be the same, or one may hold the other.
+func Overlap(a, b string) bool {
+	a, b = strings.ToLower(a)+"/", strings.ToLower(b)+"/"
+	return a == "./" || b == "./" || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+// unclaimed fails if changing name would disturb a job's output. The caller holds mu.
+func (v *Volume) unclaimed(name string) error {
+	for claim := range v.claims {
+		for _, output := range claim.outputs {
+			if Overlap(name, output) {
+				return api.Errorf(http.StatusConflict, "another of your jobs is writing %s", output)
+			}
+		}
+	}
+	return nil
+}
+
+// Claim takes outputs, unless a job has one of them. It does not touch the disk.
+func (v *Volume) Claim(outputs []string) (*Claim, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, output := range outputs {
+		if err := v.unclaimed(output); err != nil {
+			return nil, err
+		}
+	}
+	claim := &Claim{volume: v, outputs: outputs}
+	v.claims[claim] = true
+	return claim, nil
+}
+
+// Prepare makes the outputs safe to hand to the engine, which reaches them without the root's protection.
+func (c *Claim) Prepare(overwrite bool, quota api.Quota) error {
+	v := c.volume
+	for _, output := range c.outputs {
+		v.mu.Lock()
+		err := v.makeParents(output, quota)
+		v.mu.Unlock()
+		if err != nil {
+			return err
+		}
+		for _, name := range []string{output, confine.WorkFolder(output)} {
+			switch info, err := v.root.Lstat(name); {
+			case err != nil:
+			case !info.IsDir():
+				return api.Errorf(http.StatusConflict, "the output %s exists and is not a folder; remove it, or choose another output", output)
+			case name == output && !overwrite:
+				return api.Errorf(http.StatusConflict, "the output %s already exists; pass --overwrite to replace it, or choose another output", output)
+			}
+		}
+	}
+	c.before, c.prepared = v.measure(c.outputs...), true
+	return nil
+}
+
+// Reserve sets aside from need to want bytes.
+func (c *Claim) Reserve(spill bool, need, want int64, quota api.Quota) (int64, error) {
+	c.volume.mu.Lock()
+	defer c.volume.mu.Unlock()
+	taken, err := c.volume.take(spill, need, want, quota)
+	if spill {
+		c.spilled += taken
+	} else {
+		c.stored += taken
+	}
+	return taken, err
+}
+
+// Release ends the claim, once the job's process is gone. Unless keep is set, it removes the job's working folders.
+func (c *Claim) Release(keep bool) (err error) {
+	v := c.volume
+	for _, output := range c.outputs {
+		// A swap that was cut short has set the earlier output aside there, for the next job to put back.
+		work := confine.WorkFolder(output)
+		_, absent := v.stat(work)
+		if _, noneAside := v.stat(path.Join(work, "old")); !keep && absent == nil && noneAside != nil {
+			err = errors.Join(err, v.root.RemoveAll(work))
+		}
+	}
+	if c.prepared {
+		c.stored += c.before - v.measure(c.outputs...)
+	}
+	v.refund(c.stored, c.spilled)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	delete(v.claims, c)
+	return err
+}

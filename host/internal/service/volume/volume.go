@@ -1,0 +1,126 @@
+// Package volume is the server's side of one tenant's files: uploads, downloads, and the count of bytes against quota.
+package volume
+
+import (
+	"errors"
+	"io/fs"
+	"net/http"
+	"os"
+	"path"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/mrhost/mrhost/host/internal/service/api"
+	"github.com/mrhost/mrhost/host/internal/service/confine"
+)
+
+// transit holds files that are arriving or being removed. No output's working folder can have this name.
+const transit = ".mrhost"
+
+// Volume is a tenant's root. Its methods take paths that have passed confine.Clean, and are safe for concurrent use.
+type Volume struct {
+	root *os.Root
+
+	mu              sync.Mutex
+	stored, spilled int64
+	claims          map[*Claim]bool
+}
+
+// Open makes the folder dir if need be, and counts what it holds.
+func Open(dir string) (*Volume, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(root.RemoveAll(transit), root.Mkdir(transit, 0o700)); err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	v := &Volume{root: root, claims: map[*Claim]bool{}}
+	confine.Measure(root, ".", func(name string, cost int64) {
+		if name != "." && !confine.Hidden(name) {
+			v.stored += cost
+		}
+	})
+	return v, nil
+}
+
+// Close closes the root.
+func (v *Volume) Close() error { return v.root.Close() }
+
+// Dir is the root's folder.
+func (v *Volume) Dir() string { return v.root.Name() }
+
+// Used gives the bytes that count against the quotas stored and spilled.
+func (v *Volume) Used() (stored, spilled int64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.stored, v.spilled
+}
+
+func (v *Volume) measure(names ...string) (total int64) {
+	for _, name := range names {
+		confine.Measure(v.root, name, func(_ string, cost int64) { total += cost })
+	}
+	return total
+}
+
+// take counts from need to want more bytes, as the quota allows. The caller holds mu.
+func (v *Volume) take(spill bool, need, want int64, quota api.Quota) (int64, error) {
+	used, limit, key, next := &v.stored, quota.Stored, "stored", "remove some files"
+	if spill {
+		used, limit, key, next = &v.spilled, quota.Spilled, "spilled", "give the job more memory or a combiner"
+	}
+	taken := min(want, limit-*used)
+	if taken < need {
+		return 0, api.Errorf(http.StatusInsufficientStorage, "your quota %s of %s is used up; %s, or ask the operator to raise it", key, api.Bytes(limit), next)
+	}
+	*used += taken
+	return taken, nil
+}
+
+func (v *Volume) refund(stored, spilled int64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.stored, v.spilled = v.stored-stored, v.spilled-spilled
+}
+
+// makeParents makes the folders above name. It refuses links, which the engine would follow. The caller holds mu.
+func (v *Volume) makeParents(name string, quota api.Quota) error {
+	folder := ""
+	for part := range strings.SplitSeq(path.Dir(name), "/") {
+		folder = path.Join(folder, part)
+		if info, err := v.root.Lstat(folder); err == nil && !info.IsDir() {
+			return api.Errorf(http.StatusConflict, "%s is not a folder; remove it, or choose another path", folder)
+		} else if err == nil {
+			continue
+		}
+		if _, err := v.take(false, confine.EntryCost, confine.EntryCost, quota); err != nil {
+			return err
+		}
+		if err := v.root.Mkdir(folder, 0o700); err != nil {
+			v.stored -= confine.EntryCost
+			return err
+		}
+	}
+	return nil
+}
+
+// stat answers alike for a missing path and for one that a link leads out of the root.
+func (v *Volume) stat(name string) (fs.FileInfo, error) {
+	info, err := v.root.Stat(name)
+	if errors.Is(err, syscall.EIO) {
+		return nil, err
+	}
+	if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		return nil, missing(name)
+	}
+	return info, nil
+}
+
+func missing(name string) error {
+	return api.Errorf(http.StatusNotFound, "you have no file or folder %s", name)
+}
