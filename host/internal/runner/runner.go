@@ -135,6 +135,8 @@ func (r *run) runAndPublish(ctx context.Context) (err error) {
 			r.journal.close(keep && !lost)
 		}
 		if lost {
+			// A lease that no successor has taken would be renewed for as long as this process lives.
+			_ = r.closeWorkspaces(ctx, true)
 			return
 		}
 		if keep {
