@@ -32,6 +32,7 @@ type bench struct {
 	lock            *flock.Flock
 	// modules maps a guest's source folder to its wasm, built in this run.
 	modules map[string]string
+	servers servers
 }
 
 // newBench takes the work folder and builds our programs.
@@ -61,6 +62,9 @@ func newBench(ctx context.Context, o options, log io.Writer) (*bench, error) {
 }
 
 func (b *bench) close() {
+	for _, stop := range slices.Backward(b.servers.stops) {
+		stop()
+	}
 	if err := errors.Join(os.RemoveAll(b.path(runFolder)), b.lock.Close()); err != nil {
 		fmt.Fprintln(b.log, err)
 	}
@@ -75,6 +79,7 @@ func (b *bench) command(args ...string) *exec.Cmd {
 	cmd.Dir = b.work
 	cmd.Env = append(os.Environ(), "LC_ALL=C", "SPARK_LOCAL_IP=127.0.0.1", "SPARK_LOCAL_HOSTNAME=localhost", "MRHOST_CACHE="+b.path("cache"),
 		"PATH="+filepath.Join(b.tools, "guests", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Env = append(cmd.Env, b.servers.env...)
 	return cmd
 }
 
@@ -105,6 +110,7 @@ func (b *bench) module(guest string) (string, error) {
 	if _, err := b.output(b.program(ours), "build", filepath.Join(b.checkout, guest), "-o", wasm); err != nil {
 		return "", err
 	}
+	// Inspecting a module compiles it.
 	if _, err := b.output(b.program(ours), "inspect", wasm); err != nil {
 		return "", err
 	}

@@ -27,7 +27,7 @@ type benchCase struct {
 	set    []string
 	// guest is the source folder of the module, from the checkout's root.
 	guest string
-	// command replaces `mrhost run`. It starts with the name of one of our programs.
+	// command replaces `mrhost run`. It starts with mrhost, or with another of our programs that prints a report.
 	command []string
 	// peers holds what each other engine needs: a query, or the name of a job in peers/.
 	peers  map[string]string
@@ -36,6 +36,7 @@ type benchCase struct {
 	once, cold bool
 	// plain is the case that its cost per byte and per record is relative to.
 	plain   string
+	hops    hops
 	targets []target
 }
 
@@ -81,6 +82,8 @@ type trial struct {
 	suite   string
 	size    int64
 	engines []string
+	// asked is false if it runs only for another case's sake.
+	asked bool
 }
 
 func (t *trial) id() string { return t.suite + "/" + t.name }
@@ -122,6 +125,7 @@ func selectTrials(o options) ([]*trial, error) {
 		if !slices.Contains(o.suites, t.suite) || !o.cases.MatchString(t.id()) {
 			continue
 		}
+		t.asked = true
 		for _, name := range engineNames() {
 			add(t, name)
 		}

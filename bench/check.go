@@ -66,24 +66,26 @@ func (b *bench) outputLines(use func(line []byte)) error {
 	if _, err := os.Stat(b.path(outputFolder)); err != nil {
 		return eachLine(b.path(stdoutFile), use)
 	}
-	plain := true
+	format, compressed := formats.Text, false
 	err := eachFile(b.path(outputFolder), func(file *os.File) error {
 		info, err := file.Stat()
 		if err != nil {
 			return err
 		}
-		format := formats.Detect(formats.File{Name: file.Name(), Size: info.Size(), ReaderAt: file})
-		plain = plain && format == formats.Text && formats.CodecForName(file.Name()) == nil
+		if info.Size() > 0 {
+			format = formats.Detect(formats.File{Name: file.Name(), Size: info.Size(), ReaderAt: file})
+			compressed = formats.CodecForName(file.Name()) != nil
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if plain {
+	if format == formats.Text && !compressed {
 		return eachLine(b.path(outputFolder), use)
 	}
 	var stderr bytes.Buffer
-	cat := b.command(b.program(ours), "cat", outputFolder)
+	cat := b.command(b.program(ours), "cat", "--format="+string(format), outputFolder)
 	cat.Stderr = &stderr
 	text, err := cat.StdoutPipe()
 	if err != nil {

@@ -38,8 +38,6 @@ type input struct {
 	Bytes, Lines int64
 }
 
-func (b *bench) input(t *trial) (input, error) { return b.generate(t.data, t.size) }
-
 func (b *bench) generate(d *dataset, size int64) (in input, err error) {
 	if d.fixed {
 		size = 0

@@ -85,8 +85,8 @@ const (
 		from read_csv('$IN/*', columns={'name': 'varchar', 'time': 'bigint', 'page': 'varchar'}, ` + csvOptions + `)) group by name`
 	// DuckDB reads no SequenceFile, so it gets the same orders as text.
 	joinQuery = `select id, name, item
-		from read_csv('$IN/customers.txt', columns={'id': 'varchar', 'name': 'varchar'}, ` + csvOptions + `)
-		full outer join read_csv('$IN/orders.txt', columns={'id': 'varchar', 'item': 'varchar'}, ` + csvOptions + `) using (id)`
+		from read_csv('$IN/customers.txt', columns={'id': 'varchar', 'name': 'varchar'}, ` + csvOptions + `) as customers
+		full outer join read_csv('$IN/orders.txt', columns={'id': 'varchar', 'item': 'varchar'}, ` + csvOptions + `) as orders using (id)`
 )
 
 func (b *bench) duckDB() string { return filepath.Join(b.tools, "duckdb", "bin", "duckdb") }

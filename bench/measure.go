@@ -46,7 +46,7 @@ func (m measurement) cost(plain measurement) (perByte, perRecord float64) {
 
 // measureAll lets the engines take turns, so that a slow spell of the machine falls on all of them.
 func (b *bench) measureAll(t *trial) []measurement {
-	in, inputErr := b.input(t)
+	in, inputErr := b.generate(t.data, t.size)
 	measurements := make([]measurement, len(t.engines))
 	for i, name := range t.engines {
 		measurements[i] = measurement{Case: t.id(), Engine: name, Bytes: in.Bytes, Records: in.Lines}
@@ -105,6 +105,13 @@ func (b *bench) measure(t *trial, in input, m *measurement, timed, checked bool)
 	for i := range args {
 		args[i] = expand.Replace(args[i])
 	}
+	var remote string
+	if t.hops != (hops{}) {
+		var err error
+		if args, remote, err = b.reroute(t.hops, args, in); err != nil {
+			return err
+		}
+	}
 	if !timed || t.once || e.slow {
 		if err := readAll(b.path(in.folder)); err != nil {
 			return err
@@ -119,10 +126,10 @@ func (b *bench) measure(t *trial, in input, m *measurement, timed, checked bool)
 	if !checked {
 		return nil
 	}
-	if slices.Contains(args, "--json") {
+	if !e.peer && (t.command == nil || t.command[0] != ours) {
 		err = m.addReport(b.path(stdoutFile))
 	}
-	return errors.Join(err, b.check(t.answer, in))
+	return errors.Join(err, b.fetch(remote), b.check(t.answer, in))
 }
 
 func (m *measurement) addReport(path string) (err error) {

@@ -15,6 +15,7 @@ func suites() []suite {
 		{"scale", gib, scaleCases()},
 		{"samples", gib, sampleCases()},
 		{"limits", gib, limitCases()},
+		{"cluster", gib, clusterCases()},
 	}
 }
 

@@ -76,7 +76,7 @@ type verdict struct {
 }
 
 func (r *results) judge(t *trial) {
-	if !slices.Contains(t.engines, ours) {
+	if !t.asked || !slices.Contains(t.engines, ours) {
 		return
 	}
 	for _, target := range t.targets {

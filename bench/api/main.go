@@ -1,8 +1,9 @@
-// Command api counts words through the Go API: api MODULE INPUT OUTPUT.
+// Command api counts words through the Go API, and prints the report: api MODULE INPUT OUTPUT.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"log"
 	"os"
 
@@ -19,7 +20,11 @@ func main() {
 		Combine: "sum", Reduce: "sum", Reducers: new(2),
 		Output: host.Output{Path: os.Args[3]},
 	}
-	if _, err := host.Run(context.Background(), job, host.Options{}); err != nil {
+	report, err := host.Run(context.Background(), job, host.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := json.NewEncoder(os.Stdout).Encode(report); err != nil {
 		log.Fatal(err)
 	}
 }
