@@ -5,6 +5,7 @@ package testservers
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -75,16 +76,28 @@ func (s *server) Stop() {
 	}
 }
 
+// freePorts picks below the range that systems give to connections, which could take a port before its server does.
 func freePorts(n int) (ports []int, _ error) {
-	for range n {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+	for tries := 0; len(ports) < n; tries++ {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20_000+rand.IntN(10_000)))
+		if err != nil && tries < 100 {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		defer listener.Close()
 		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
 	return ports, nil
+}
+
+// FreeAddress gives a loopback address for a server to listen on.
+func FreeAddress() (string, error) {
+	ports, err := freePorts(1)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint("127.0.0.1:", ports[0]), nil
 }
 
 // Setenv sets NAME=value pairs until the test ends.
