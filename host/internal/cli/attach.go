@@ -47,7 +47,7 @@ func (f *attachFlags) run(cmd *cobra.Command, id string) error {
 		return err
 	}
 	monitor := &monitor{out: cmd.ErrOrStderr(), quiet: f.quiet || f.cancel, pipeline: true}
-	result, err := job.Follow(ctx, host.Options{Progress: monitor.progress, Log: monitor.log})
+	result, err := job.Follow(ctx, cluster.Observer{Progress: monitor.progress, Log: monitor.log})
 	monitor.close()
 	switch {
 	case err != nil && ctx.Err() != nil:

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -88,8 +87,13 @@ func (f *clusterRunFlags) apply(cmd *cobra.Command, job *host.Job) error {
 	if f.scratch != "" {
 		job.Scratch = f.scratch
 	}
+	if err == nil && f.Address != "" && job.Scratch == "" {
+		return errNoScratch
+	}
 	return err
 }
+
+var errNoScratch = config.Errorf("a cluster needs a place that all its workers share; pass --scratch with a bucket, HDFS or a shared folder")
 
 // run gives no report if it detaches.
 func (f *clusterRunFlags) run(cmd *cobra.Command, job host.Job, options host.Options, quiet bool) (*host.Report, error) {
@@ -110,16 +114,7 @@ func (f *clusterRunFlags) run(cmd *cobra.Command, job host.Job, options host.Opt
 	if !quiet {
 		options.Log(host.Log{Message: "started " + started.ID})
 	}
-	following, leave := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer leave(nil)
-	defer context.AfterFunc(ctx, func() {
-		if errors.Is(context.Cause(ctx), host.ErrSuspended) {
-			leave(f.left(started))
-		} else if err := started.Cancel(following); err != nil {
-			leave(err)
-		}
-	})()
-	return started.Follow(following, options)
+	return started.Attend(ctx, cluster.Observer{Progress: options.Progress, Log: options.Log, Leave: f.left(started)})
 }
 
 func (f *clusterFlags) left(job *cluster.Job) error {

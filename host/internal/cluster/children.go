@@ -18,11 +18,13 @@ import (
 
 // A worker writes a child its Worker and then orders, and reads replies, all in msgpack.
 
-// order has one field set. A child carries out one Task or Drive at a time, which Cancel interrupts.
+// order has one of its first three fields set. A child carries out one Task or Drive at a time, which Cancel interrupts.
 type order struct {
 	Task   *taskTicket
 	Drive  *driveOrder
 	Cancel bool
+	// Earlier is the last heartbeat of an earlier attempt.
+	Earlier status
 }
 
 // reply is progress if Status is set, and otherwise ends an order.
@@ -62,9 +64,11 @@ type children struct {
 }
 
 // carryOut has a child of tenant follow an order, and heartbeats meanwhile.
-func (c *children) carryOut(ctx context.Context, tenant string, o order, last status) (reply, error) {
+func (c *children) carryOut(ctx context.Context, tenant string, o order) (reply, error) {
 	c.busy.Add(1)
 	defer c.busy.Done()
+	_ = activity.GetHeartbeatDetails(ctx, &o.Earlier)
+	last := o.Earlier
 	process, err := c.take(tenant)
 	if err != nil {
 		return reply{}, err
@@ -77,16 +81,26 @@ func (c *children) carryOut(ctx context.Context, tenant string, o order, last st
 	for done := ctx.Done(); ; {
 		select {
 		case answer, alive := <-process.replies:
+			if answer.Status != nil {
+				last = *answer.Status
+				continue
+			}
+			if !alive || answer.Error != "" {
+				// The next attempt counts its usage on from this.
+				activity.RecordHeartbeat(ctx, last)
+			}
 			switch {
 			case !alive && ctx.Err() != nil:
 				return reply{}, context.Cause(ctx)
 			case !alive:
 				return reply{}, fmt.Errorf("its process ended with %s", process.cmd.ProcessState)
-			case answer.Status != nil:
-				last = *answer.Status
-				continue
+			case o.Drive != nil && answer.Passing:
+				// It may still be renewing its claim on the output.
+				process.stop()
+			default:
+				c.release(process)
 			}
-			if c.release(process); answer.Error != "" && ctx.Err() != nil {
+			if answer.Error != "" && ctx.Err() != nil {
 				return reply{}, context.Cause(ctx)
 			}
 			return answer, nil

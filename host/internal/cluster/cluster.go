@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -108,6 +109,9 @@ func passing(err error) bool {
 		return errors.Is(err, context.DeadlineExceeded)
 	}
 	code := refusal.Status().Code()
+	if strings.Contains(err.Error(), "tls: ") {
+		return false
+	}
 	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.ResourceExhausted || code == codes.Canceled
 }
 

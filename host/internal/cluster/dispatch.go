@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"go.temporal.io/api/enums/v1"
@@ -68,13 +69,15 @@ func (d *driver) runBatch(ctx context.Context, phase runner.Phase, first, window
 		if err := save(ctx, d.Ticket.Folder.work(id, start.Specs), b); err != nil {
 			return err
 		}
-		w := &watch{driver: d, phase: phase, id: id, first: first, read: map[int]int64{}}
+		w := &watch{driver: d, phase: phase, id: id, first: first, queued: time.Now(), ended: map[int]bool{}}
 		err := w.start(ctx, start)
 		if err == nil {
 			err = w.collect(ctx)
 		}
 		if err != nil {
 			w.stop(context.WithoutCancel(ctx))
+		}
+		if w.settleAll(); err != nil {
 			return err
 		}
 		if !w.adopted && slices.Contains(phase.Done[first:end], false) {
@@ -86,7 +89,7 @@ func (d *driver) runBatch(ctx context.Context, phase runner.Phase, first, window
 
 func (w *watch) start(ctx context.Context, start batchTicket) error {
 	options := client.StartWorkflowOptions{
-		ID: w.id, TaskQueue: start.Queue, Priority: start.priority(w.ID),
+		ID: w.id, TaskQueue: start.Queue, Priority: start.priority(w.ID), WorkflowTaskTimeout: start.decisionTime(),
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}
 	return persist(ctx, func() error {

@@ -17,6 +17,8 @@ import (
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
 	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/workspace"
 )
 
 // driveOrder is one attempt at driving a job.
@@ -26,8 +28,6 @@ type driveOrder struct {
 	ID      string
 	Token   []byte
 	Attempt int
-	// Status is the last that an earlier attempt sent.
-	Status status
 }
 
 // driver is the runner.Cluster of one attempt.
@@ -36,19 +36,24 @@ type driver struct {
 	*request
 	temporal client.Client
 	events   *appendlog.Log
-	// mu guards Status.
-	mu sync.Mutex
+	// meter has the driver's own usage, and that of the tasks that have ended.
+	meter *meter
+
+	mu     sync.Mutex
+	Status status
+	// running has the last heartbeat of each task under way.
+	running map[runningTask]status
 }
 
 // drive runs a job, or the rest of it, and saves its outcome.
-func (s *server) drive(ctx context.Context, o driveOrder) reply {
+func (s *server) drive(ctx context.Context, o driveOrder, earlier status) reply {
 	var err error
 	if s.temporal == nil {
 		if s.temporal, err = s.dial(ctx, slog.DiscardHandler); err != nil {
 			return reply{Error: err.Error(), Passing: true}
 		}
 	}
-	d := &driver{driveOrder: o, temporal: s.temporal}
+	d := &driver{driveOrder: o, temporal: s.temporal, Status: earlier, running: map[runningTask]status{}}
 	job, ending := o.Ticket.Folder, context.WithoutCancel(ctx)
 	var ended *outcome
 	if o.Attempt > 1 {
@@ -59,10 +64,16 @@ func (s *server) drive(ctx context.Context, o driveOrder) reply {
 			return refusal(err)
 		}
 		defer d.events.Close()
-		s.whileReporting(d.status, func() { ended = d.run(ctx, s.Compiler) })
+		var result *report.Report
+		s.whileReporting(d.status, func() { result, err = d.run(ctx, s.Compiler) })
+		// A driver that was given up for lost can take the output back as it wakes, so that is no failure of the job.
+		if errors.Is(err, workspace.ErrLost) {
+			return reply{Error: workspace.ErrLost.Error(), Passing: true}
+		}
 		if err := d.Lead(ending); err != nil {
 			return reply{Error: err.Error(), Passing: true}
 		}
+		ended = &outcome{result, newFailure(err), d.status().total()}
 		if err := errors.Join(d.events.Flush(), save(ending, job.outcome(), ended)); err != nil {
 			return refusal(err)
 		}
@@ -85,28 +96,39 @@ func (d *driver) open(ctx context.Context, ownSlots int) (err error) {
 	if d.Status.Slots == 0 {
 		d.Status.Slots = min(max(countSlots(ctx, d.temporal, d.Ticket.Queue), ownSlots), config.MaxWorkers)
 	}
+	if d.Tenant != nil {
+		d.Status.Used.CPU = max(d.Status.Used.CPU, d.Tenant.CPU)
+	}
+	d.meter = newMeter(d.Tenant, d.Status.Used)
 	d.events, err = appendlog.Open(ctx, store, job.events())
 	return err
 }
 
-func (d *driver) run(ctx context.Context, compiler []string) *outcome {
+func (d *driver) run(ctx context.Context, compiler []string) (*report.Report, error) {
 	if d.Attempt > 1 {
 		d.note(event{Log: &report.Log{Message: "the worker that drove the job has gone; another carries on"}})
 	}
-	if err := d.checkWitnesses(ctx); err != nil {
-		return &outcome{Failure: newFailure(err)}
+	cache, err := d.Tenant.cache()
+	if err := cmp.Or(err, d.checkWitnesses(ctx)); err != nil {
+		return nil, err
 	}
-	job := d.request.Job
+	files, release, err := d.Tenant.files(d.meter)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	job := d.Job
 	job.Workers = cmp.Or(job.Workers, d.Status.Slots)
+	_, owner := storage.Split(string(d.Ticket.Folder))
 	result, err := runner.Run(ctx, job, runner.Options{
-		Overwrite: d.Overwrite, Resume: d.Resume || d.Attempt > 1, Compiler: compiler,
+		Overwrite: d.Overwrite, Resume: d.Resume || d.Attempt > 1, CacheDir: cache, Compiler: compiler,
 		Progress: d.progress, Log: func(entry report.Log) { d.note(event{Log: &entry}) },
-	}, runner.Machine{Store: store, Cluster: d})
+	}, runner.Machine{Store: files, Cluster: d, Owner: owner})
 	if err == nil {
 		result.Phases = slices.Insert(result.Phases, 0, report.Phase{Name: "submit", Elapsed: d.Submitting})
 		result.Elapsed += d.Submitting
 	}
-	return &outcome{result, newFailure(err)}
+	return result, err
 }
 
 func samePhase(a, b report.Progress) bool {
@@ -132,8 +154,26 @@ func (d *driver) note(e event) {
 func (d *driver) status() status {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.Status.Events = d.events.Files()
+	d.Status.Events, d.Status.Used, d.Status.Running = d.events.Files(), d.meter.usage(), Usage{}
+	for _, last := range d.running {
+		d.Status.Running = d.Status.Running.plus(last.Used)
+	}
 	return d.Status
+}
+
+func (s status) total() Usage { return s.Used.plus(s.Running) }
+
+// Remember implements runner.Cluster.
+func (d *driver) Remember(ctx context.Context, result *report.Report) error {
+	if err := d.Lead(ctx); err != nil {
+		return err
+	}
+	return save(ctx, d.Ticket.Folder.report(), result)
+}
+
+// Recall implements runner.Cluster.
+func (d *driver) Recall(ctx context.Context) (*report.Report, error) {
+	return load[report.Report](ctx, d.Ticket.Folder.report())
 }
 
 // Module implements runner.Cluster.

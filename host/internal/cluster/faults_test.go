@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -102,6 +103,30 @@ func TestAStoppedWorkerWakesAfterItsRetryHasWon(t *testing.T) {
 	}
 }
 
+func TestADriverKilledAsItPublishes(t *testing.T) {
+	for moment, request := range map[string]string{"half way": "PUT .*/out/part-r-00001$", "when it sweeps": "HEAD .*/mrhost-[0-9a-f]+$"} {
+		t.Run(moment, func(t *testing.T) {
+			s := newSite(t)
+			config, want := s.ordered()
+			output, stuck := s3.Folder()+"/out", newGate(t)
+			first := s.watched(func(seen string) {
+				if must(regexp.MatchString(request, seen)) {
+					stuck.hold()
+				}
+			}).worker()
+			job := s.run(config, "--output", output)
+			stuck.await()
+			first.signal(syscall.SIGKILL)
+			second := s.worker()
+			job.wait(0, "another carries on", "REDUCE_OUTPUT_RECORDS")
+			if s.wantOutput(output, want); strings.Contains(second.stderr.String(), "msg=task") {
+				t.Error("tasks ran again")
+			}
+			s.wantSwept()
+		})
+	}
+}
+
 func TestADrainingWorkerFinishesItsTask(t *testing.T) {
 	s := newSite(t)
 	config, want := s.ordered()
@@ -125,7 +150,7 @@ func TestADrainingWorkerFinishesItsTask(t *testing.T) {
 
 func TestTemporalRestarts(t *testing.T) {
 	s := newSite(t)
-	s.address = freeAddress()
+	s.address = must(testservers.FreeAddress())
 	serve := func() (stop func()) {
 		ctx, cancel := context.WithCancel(t.Context())
 		server := must(startTemporal(ctx, s.address, "--db-filename", filepath.Join(s.dir, "temporal.db")))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/runner"
 	"github.com/mrhost/mrhost/host/internal/storage"
 	"github.com/mrhost/mrhost/host/internal/task"
 	"github.com/mrhost/mrhost/shuffle"
@@ -25,6 +26,7 @@ var store = storage.Default()
 // folder is a job's own folder in the scratch store:
 //
 //	work/request          what to run
+//	work/report           the report, from just before the output is published
 //	work/module-HASH      each module
 //	work/BATCH/specs-*    the tasks of a batch
 //	work/BATCH/TASK-*     what each attempt at a task left
@@ -37,6 +39,7 @@ type folder string
 func (f folder) path(names ...string) string { return storage.Join(string(f), names...) }
 func (f folder) work(names ...string) string { return storage.Join(f.path("work"), names...) }
 func (f folder) request() string             { return f.work("request") }
+func (f folder) report() string              { return f.work("report") }
 func (f folder) module(hash string) string   { return f.work("module-" + hash) }
 func (f folder) events() string              { return f.path("events") }
 func (f folder) outcome() string             { return f.path("outcome") }
@@ -58,6 +61,7 @@ type shared struct {
 	Modules map[string]string
 	// Witnesses are local files that prove that a worker sees the folders that the client saw.
 	Witnesses []storage.Info
+	Tenant    *Tenant
 }
 
 // batch is up to batchSize tasks of one phase. Its specs leave out what they have in common.
@@ -73,20 +77,29 @@ type attempt struct {
 	Result  task.Result
 	Failure *failure
 	Logs    []report.Log
-	// Read is the task's whole progress.
-	Read int64
+	// Last is the task's status at its end.
+	Last         status
+	Began, Ended time.Time
 }
 
 // event is one entry of a job's events, with one field set.
 type event struct {
 	Progress *report.Progress
 	Log      *report.Log
+	Span     *Span
+}
+
+// Span is when a task of a tenant's job ran.
+type Span struct {
+	Task                 string
+	Queued, Began, Ended time.Time
 }
 
 // outcome is how a job ended.
 type outcome struct {
 	Report  *report.Report
 	Failure *failure
+	Used    Usage
 }
 
 // failure carries an error's text and exit status between processes.
@@ -100,7 +113,7 @@ func newFailure(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	return &failure{err.Error(), config.IsError(err), errors.Is(err, ErrCancelled)}
+	return &failure{err.Error(), config.IsError(err), errors.Is(err, ErrCancelled) || errors.Is(err, runner.ErrSuspended)}
 }
 
 func (f *failure) err() error {

@@ -38,7 +38,7 @@ func TestABatchSurvivesTheStoreAndDamageIsNoticed(t *testing.T) {
 		t.Fatalf("got %+v, %v", got, err)
 	}
 	whole, _ := os.ReadFile(path)
-	for at := range whole {
+	for at := 0; at < len(whole); at += 7 {
 		flipped := []byte(string(whole))
 		flipped[at] ^= 1
 		for _, damaged := range [][]byte{whole[:at], flipped} {

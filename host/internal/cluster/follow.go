@@ -61,10 +61,34 @@ func (j *Job) Cancel(ctx context.Context) error {
 	return nil
 }
 
+// Observer is told what a job does, from one goroutine at a time. Used and Span are optional.
+type Observer struct {
+	Progress func(report.Progress)
+	Log      func(report.Log)
+	Used     func(Usage)
+	Span     func(Span)
+	// Leave, if set, is what Attend returns when it is suspended, leaving the job to run.
+	Leave error
+}
+
+// Attend follows the job, and cancels it when ctx is cancelled.
+func (j *Job) Attend(ctx context.Context, observer Observer) (*report.Report, error) {
+	following, leave := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer leave(nil)
+	defer context.AfterFunc(ctx, func() {
+		if cause := context.Cause(ctx); observer.Leave != nil && errors.Is(cause, runner.ErrSuspended) {
+			leave(observer.Leave)
+		} else if err := j.Cancel(following); err != nil {
+			leave(err)
+		}
+	})()
+	return j.Follow(following, observer)
+}
+
 // follower shows one client what a job does.
 type follower struct {
 	*Job
-	runner.Options
+	Observer
 	began time.Time
 	// events counts the files shown, and last is the latest progress.
 	events int
@@ -73,10 +97,10 @@ type follower struct {
 	heard bool
 }
 
-// Follow gives options.Progress and options.Log, which must be set, all that the job has done and does, and returns how it ended.
+// Follow tells observer all that the job has done and does, and returns how it ended.
 // The job's logs and report are then removed. Cancelling ctx only stops the following.
-func (j *Job) Follow(ctx context.Context, options runner.Options) (*report.Report, error) {
-	f := &follower{Job: j, Options: options, began: time.Now()}
+func (j *Job) Follow(ctx context.Context, observer Observer) (*report.Report, error) {
+	f := &follower{Job: j, Observer: observer, began: time.Now()}
 	polling, stopPolling := context.WithCancel(ctx)
 	stop := every(heartbeatInterval/2, func() { f.poll(polling) })
 	ended := persist(ctx, func() error { return j.client.temporal.GetWorkflow(ctx, j.ID, j.run).Get(ctx, nil) })
@@ -108,7 +132,9 @@ func (j *Job) Follow(ctx context.Context, options runner.Options) (*report.Repor
 	if submitted, err := load[request](ctx, j.folder.request()); err == nil {
 		submitted.removeMarkers(ctx)
 	}
-	_ = store.Remove(ctx, string(j.folder))
+	if _ = store.Remove(ctx, string(j.folder)); f.Used != nil && result.Used != (Usage{}) {
+		f.Used(result.Used)
+	}
 	return result.Report, result.Failure.err()
 }
 
@@ -139,7 +165,9 @@ func (f *follower) poll(ctx context.Context) {
 		if pending.HeartbeatDetails == nil || converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &now) != nil {
 			continue
 		}
-		f.heard = true
+		if f.heard = true; f.Used != nil {
+			f.Used(now.total())
+		}
 		if f.show(ctx, now.Events) == nil && samePhase(f.last, now.Progress) && now.Progress != f.last && now.Progress.TasksDone >= f.last.TasksDone {
 			f.last = now.Progress
 			f.Progress(f.last)
@@ -160,9 +188,12 @@ func (f *follower) show(ctx context.Context, end int) error {
 	for _, file := range files {
 		f.events++
 		for decoder, e := msgpack.NewDecoder(bytes.NewReader(file)), (event{}); decoder.Decode(&e) == nil; e = (event{}) {
-			if e.Log != nil {
+			switch {
+			case e.Log != nil:
 				f.Log(*e.Log)
-			} else if e.Progress != nil {
+			case e.Span != nil && f.Span != nil:
+				f.Span(*e.Span)
+			case e.Progress != nil:
 				f.last = *e.Progress
 				f.Progress(f.last)
 			}

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -55,7 +54,7 @@ func setUpAndRun(m *testing.M) error {
 
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	temporalAddress = freeAddress()
+	temporalAddress = must(testservers.FreeAddress())
 	server, err := startTemporal(ctx, temporalAddress)
 	if err != nil {
 		return fmt.Errorf("%w; run .ci/install-temporal", err)
@@ -80,12 +79,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func freeAddress() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	return listener.Addr().String()
 }
 
 func startTemporal(ctx context.Context, address string, flags ...string) (*exec.Cmd, error) {

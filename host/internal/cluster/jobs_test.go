@@ -221,7 +221,7 @@ func TestCancellingReachesASpinningGuest(t *testing.T) {
 
 func TestATrialClusterIsOneCommand(t *testing.T) {
 	s := newSite(t)
-	s.address, s.scratch = freeAddress(), filepath.Join(s.dir, "scratch")
+	s.address, s.scratch = must(testservers.FreeAddress()), filepath.Join(s.dir, "scratch")
 	trial := s.worker("--trial")
 	trial.awaitLog("ready")
 	s.run(s.config("a\n", "job: map\ninput: {paths: [in]}")).wait(0)

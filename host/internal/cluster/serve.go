@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"sync"
 
 	"github.com/vmihailenco/msgpack/v5"
 	"go.temporal.io/sdk/client"
 
+	"github.com/mrhost/mrhost/host/internal/runner"
 	"github.com/mrhost/mrhost/host/internal/sandbox"
 )
 
@@ -33,7 +35,9 @@ func Serve(in io.Reader, out io.Writer) error {
 	if err := orders.Decode(&s.Worker); err != nil {
 		return err
 	}
-	cancel := func(error) {}
+	// Where there is such a file, it makes the kernel give up a task before the worker when memory runs out.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	cancel, cause := func(error) {}, ErrCancelled
 	for {
 		var o order
 		if err := orders.Decode(&o); errors.Is(err, io.EOF) {
@@ -41,16 +45,20 @@ func Serve(in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		if cancel(ErrCancelled); o.Cancel {
+		if cancel(cause); o.Cancel {
 			continue
+		}
+		// The service says later whether a tenant's job is over, and removes its files then.
+		if cause = ErrCancelled; o.Drive != nil && o.Drive.Ticket.Tenant != "" {
+			cause = runner.ErrSuspended
 		}
 		ctx, cancelOrder := context.WithCancelCause(context.Background())
 		cancel = cancelOrder
 		go func() {
 			if o.Task != nil {
-				s.send(s.runTask(ctx, *o.Task))
+				s.send(s.runTask(ctx, *o.Task, o.Earlier.Used))
 			} else {
-				s.send(s.drive(ctx, *o.Drive))
+				s.send(s.drive(ctx, *o.Drive, o.Earlier))
 			}
 		}()
 	}
@@ -63,8 +71,11 @@ func (s *server) send(r reply) {
 	_ = s.replies.Encode(r)
 }
 
-// whileReporting sends what now gives at each heartbeat, for as long as work runs.
+// whileReporting sends what now gives at each heartbeat, for as long as work runs, and once after.
 func (s *server) whileReporting(now func() status, work func()) {
-	defer every(heartbeatInterval/2, func() { s.send(reply{Status: new(now())}) })()
+	report := func() { s.send(reply{Status: new(now())}) }
+	stop := every(heartbeatInterval/2, report)
 	work()
+	stop()
+	report()
 }

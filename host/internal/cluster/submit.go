@@ -41,10 +41,17 @@ type Submission struct {
 	runner.Options
 	// Patience is how long a worker may be silent before its work is given to another.
 	Patience time.Duration
+	// Tenant, if set, confines the job, and Store is then the client's view of the tenant's files.
+	Tenant *Tenant
+	Store  storage.Store
 }
 
-// folderMemo is where a job's workflow names its folder.
-const folderMemo = "folder"
+const (
+	// folderMemo is where a job's workflow names its folder.
+	folderMemo = "folder"
+	// maxWeight is the most that Temporal's fairness takes.
+	maxWeight = 1000
+)
 
 // Submit builds a job's modules, uploads them with the job, and starts it.
 // A job's ID comes from its output, so Temporal lets only one run write that.
@@ -56,15 +63,18 @@ func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
 		return nil, err
 	case resolved.Output.Path == "":
 		return nil, runner.ErrNoOutput
-	case resolved.Scratch == "":
-		return nil, config.Errorf("a cluster needs a place that all its workers share; pass --scratch with a bucket, HDFS or a shared folder")
 	case !utf8.ValidString(resolved.Scratch):
 		return nil, config.Errorf("Temporal takes only UTF-8, which the name %q is not; choose another --scratch", resolved.Scratch)
 	}
-	id := fmt.Sprintf("job-%.6x", digest(resolved.Output.Path))
+	id, start := jobID(resolved.Output.Path), ticket{Queue: c.Queue, Patience: s.Patience}
+	if s.Tenant != nil {
+		id, start.Tenant, start.Weight = jobID(s.Tenant.Scratch), s.Tenant.key(), min(s.Tenant.Weight, maxWeight)
+	} else {
+		s.Store = store
+	}
 	job := &Job{client: c, ID: id, folder: newFolder(resolved.Scratch, id, c.Connection)}
 	submitted := &request{Job: s.Job, Overwrite: s.Overwrite, Resume: s.Resume}
-	submitted.Modules = map[string]string{}
+	submitted.Modules, submitted.Tenant, start.Folder = map[string]string{}, s.Tenant, job.folder
 	defer func() {
 		if ctx := context.WithoutCancel(ctx); err != nil {
 			submitted.removeMarkers(ctx)
@@ -73,7 +83,7 @@ func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
 	}()
 	for _, step := range resolved.Steps {
 		if err = submitted.addWitnesses(ctx, step); err == nil {
-			err = submitted.addModule(ctx, job.folder, step.Module, s.Options)
+			err = submitted.addModule(ctx, job.folder, step.Module, s)
 		}
 		if err != nil {
 			return nil, runner.InStep(resolved, step, err)
@@ -87,10 +97,9 @@ func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
 	// An interrupt must not leave it unknown whether the job has started.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
-	start := ticket{Folder: job.folder, Queue: c.Queue, Patience: s.Patience}
 	run, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: id, TaskQueue: c.Queue, Priority: start.priority(id), Memo: map[string]any{folderMemo: job.folder},
-		WorkflowExecutionErrorWhenAlreadyStarted: true,
+		WorkflowTaskTimeout: start.decisionTime(), WorkflowExecutionErrorWhenAlreadyStarted: true,
 	}, jobWorkflow, start)
 	if is[*serviceerror.WorkflowExecutionAlreadyStarted](err) {
 		return nil, fmt.Errorf("another run is writing %s; follow it with 'mrhost attach %s --cluster %s', or choose another output", resolved.Output.Path, id, c.Address)
@@ -102,18 +111,18 @@ func (c *Client) Submit(ctx context.Context, s Submission) (_ *Job, err error) {
 	return job, nil
 }
 
-func (r *request) addModule(ctx context.Context, job folder, path string, options runner.Options) error {
+func (r *request) addModule(ctx context.Context, job folder, path string, s Submission) error {
 	if path == "" || r.Modules[path] != "" {
 		return nil
 	}
 	// The driver reports the phases that follow the build.
-	show := options.Progress
-	options.Progress = func(now report.Progress) {
+	show := s.Progress
+	s.Progress = func(now report.Progress) {
 		if now.Phase == "build" && show != nil {
 			show(now)
 		}
 	}
-	wasm, err := runner.ReadModule(ctx, store, path, options)
+	wasm, err := runner.ReadModule(ctx, s.Store, path, s.Options)
 	if err != nil {
 		return err
 	}
@@ -123,6 +132,10 @@ func (r *request) addModule(ctx context.Context, job folder, path string, option
 
 // addWitnesses picks a file of each local input, and puts one beside a local output.
 func (r *request) addWitnesses(ctx context.Context, step config.Job) error {
+	// A tenant's root is witness enough.
+	if r.Tenant != nil {
+		return nil
+	}
 	for _, in := range step.Input {
 		for _, pattern := range in.Paths {
 			if storage.IsURL(pattern) {

@@ -24,12 +24,17 @@ const keptModules = 4
 func refusal(err error) reply { return reply{Error: err.Error(), Passing: storage.Transient(err)} }
 
 // runTask makes one attempt at a task, and saves what came of it under a fresh name.
-func (s *server) runTask(ctx context.Context, t taskTicket) reply {
-	began := time.Now()
+func (s *server) runTask(ctx context.Context, t taskTicket, earlier Usage) reply {
+	done := &attempt{Began: time.Now()}
 	if err := s.loadBatch(ctx, t.Folder.work(t.Batch, t.Specs)); err != nil {
 		return refusal(err)
 	}
-	done, err := s.attempt(ctx, t)
+	var read atomic.Int64
+	var err error
+	meter := newMeter(s.batch.Tenant, earlier)
+	now := func() status { return status{Progress: report.Progress{Done: read.Load()}, Used: meter.usage()} }
+	s.whileReporting(now, func() { err = s.attempt(ctx, t, done, meter, &read) })
+	done.Last, done.Ended = now(), time.Now()
 	if storage.Transient(err) || ctx.Err() != nil {
 		return refusal(errors.Join(err, ctx.Err()))
 	}
@@ -39,7 +44,7 @@ func (s *server) runTask(ctx context.Context, t taskTicket) reply {
 	}
 	err = nil
 	// An attempt that was given up for lost may wake when its job's files have been swept.
-	if time.Since(began) > t.Patience {
+	if time.Since(done.Began) > t.Patience {
 		if _, gone := store.Stat(ctx, s.batchPath); errors.Is(gone, fs.ErrNotExist) {
 			err = gone
 		}
@@ -71,24 +76,33 @@ func (s *server) loadBatch(ctx context.Context, path string) error {
 	return nil
 }
 
-func (s *server) attempt(ctx context.Context, t taskTicket) (done attempt, err error) {
-	spec := s.batch.Specs[t.Task]
+func (s *server) attempt(ctx context.Context, t taskTicket, done *attempt, meter *meter, read *atomic.Int64) (err error) {
+	spec, tenant := s.batch.Specs[t.Task], s.batch.Tenant
 	spec.Stage, spec.Runs, spec.Cores = s.batch.Stage, s.batch.Runs, min(spec.Cores, s.Slots)
+	budget := int64(spec.Stage.Step.Memory)
+	if tenant != nil {
+		// A tenant's quota was charged this once for all the job's tasks.
+		budget /= int64(spec.Stage.Step.Workers)
+	}
 	var held int64
-	spec.Memory, held = spec.Stage.DivideMemory(min(s.Memory/int64(s.Slots), int64(spec.Stage.Step.Memory)), 1)
+	spec.Memory, held = spec.Stage.DivideMemory(min(s.Memory/int64(s.Slots), budget), 1)
+	beneath, release, err := tenant.files(meter)
+	if err != nil {
+		return err
+	}
+	defer release()
 	// Only runs that the task itself reads back stay in memory.
-	files := storage.NewMemory(store, held)
+	files := storage.NewMemory(beneath, held)
 	defer files.Close()
 
 	var module *sandbox.Module
 	if path := spec.Stage.Module; path != "" {
 		if module, err = s.module(ctx, t.Folder, s.batch.Modules[path]); err != nil {
-			return done, fmt.Errorf("module %s: %w", path, err)
+			return fmt.Errorf("module %s: %w", path, err)
 		}
 	}
-	var read atomic.Int64
 	var logging sync.Mutex
-	env := task.Env{
+	done.Result, err = task.Run(ctx, task.Env{
 		Store:    files,
 		Module:   func(context.Context, string) (*sandbox.Module, error) { return module, nil },
 		Progress: func(bytes int64) { read.Add(bytes) },
@@ -97,13 +111,8 @@ func (s *server) attempt(ctx context.Context, t taskTicket) (done attempt, err e
 			defer logging.Unlock()
 			done.Logs = append(done.Logs, entry)
 		},
-	}
-	s.whileReporting(
-		func() status { return status{Progress: report.Progress{Done: read.Load()}} },
-		func() { done.Result, err = task.Run(ctx, env, spec) },
-	)
-	done.Read = read.Load()
-	return done, err
+	}, spec)
+	return err
 }
 
 func (s *server) module(ctx context.Context, job folder, hash string) (module *sandbox.Module, _ error) {
@@ -115,7 +124,11 @@ func (s *server) module(ctx context.Context, job folder, hash string) (module *s
 		if err != nil {
 			return nil, err
 		}
-		if module, err = sandbox.Load(ctx, wasm, sandbox.Options{Compiler: s.Compiler}); err != nil {
+		cache, err := s.batch.Tenant.cache()
+		if err != nil {
+			return nil, err
+		}
+		if module, err = sandbox.Load(ctx, wasm, sandbox.Options{CacheDir: cache, Compiler: s.Compiler}); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
@@ -27,10 +28,16 @@ type watch struct {
 	first int
 	// adopted says that the batch was started earlier, so its results' files may be gone.
 	adopted bool
+	queued  time.Time
 
+	// progressing makes advance take turns, and guards ended.
 	progressing sync.Mutex
-	// read is the progress reported so far for each task.
-	read map[int]int64
+	ended       map[int]bool
+}
+
+type runningTask struct {
+	*watch
+	place int
 }
 
 // collect takes results until the batch has ended, or one is a failure.
@@ -106,10 +113,12 @@ func (w *watch) take(ctx context.Context, i int, file string, failed error) erro
 	for _, entry := range done.Logs {
 		w.phase.Log(entry)
 	}
-	if done.Failure != nil {
-		return done.Failure.err()
+	if w.advance(i, done.Last, true); w.Tenant != nil {
+		w.note(event{Span: &Span{w.phase.Specs[i].Name(), w.queued, done.Began, done.Ended}})
 	}
-	w.advance(i, done.Read)
+	if err := cmp.Or(done.Failure.err(), w.Tenant.check(w.status().total())); err != nil {
+		return err
+	}
 	w.phase.Done[i] = true
 	return w.phase.Finish(i, done.Result)
 }
@@ -120,17 +129,43 @@ func (w *watch) poll(ctx context.Context) {
 	for _, pending := range description.GetPendingActivities() {
 		var last status
 		if converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &last) == nil {
-			w.advance(w.place(pending.ActivityId), last.Progress.Done)
+			w.advance(w.place(pending.ActivityId), last, false)
 		}
 	}
 }
 
-// advance never goes back, so a task that starts again shows once it is past its earlier attempt.
-func (w *watch) advance(i int, read int64) {
+// advance takes a task's latest status. Progress never goes back, so a task that starts again shows once it is past its earlier attempt.
+func (w *watch) advance(i int, now status, final bool) {
 	w.progressing.Lock()
 	defer w.progressing.Unlock()
-	if read > w.read[i] {
-		w.phase.Progress(read - w.read[i])
-		w.read[i] = read
+	if w.ended[i] {
+		return
+	}
+	w.mu.Lock()
+	key := runningTask{w, i}
+	before := w.running[key].Progress.Done
+	now.Progress.Done = max(now.Progress.Done, before)
+	if w.running[key] = now; final {
+		w.settle(key)
+	}
+	w.mu.Unlock()
+	w.phase.Progress(now.Progress.Done - before)
+}
+
+// settle charges a task for good. The caller holds mu.
+func (w *watch) settle(key runningTask) {
+	w.meter.add(w.running[key].Used)
+	delete(w.running, key)
+	w.ended[key.place] = true
+}
+
+// settleAll charges the tasks that stopped without a result.
+func (w *watch) settleAll() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for key := range w.running {
+		if key.watch == w {
+			w.settle(key)
+		}
 	}
 }

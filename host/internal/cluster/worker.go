@@ -51,7 +51,9 @@ func (w Worker) Run(ctx context.Context, log *slog.Logger) error {
 	host, _ := os.Hostname()
 	options := worker.Options{
 		Identity:                           fmt.Sprintf(identity, w.Slots, os.Getpid(), host),
-		MaxConcurrentActivityExecutionSize: w.Slots, MaxConcurrentActivityTaskPollers: min(w.Slots, 8), MaxConcurrentWorkflowTaskPollers: 4,
+		MaxConcurrentActivityExecutionSize: w.Slots,
+		// Each poll that a frozen worker has left open costs some task an attempt, so there are few.
+		MaxConcurrentActivityTaskPollers: min(w.Slots, 2), MaxConcurrentWorkflowTaskPollers: 2,
 		MaxHeartbeatThrottleInterval: heartbeatInterval, StickyScheduleToStartTimeout: 2 * time.Second,
 		// Tasks keep the machine busy, which must not pass for a deadlock.
 		DeadlockDetectionTimeout: 10 * time.Second,
@@ -63,7 +65,7 @@ func (w Worker) Run(ctx context.Context, log *slog.Logger) error {
 	tasks.RegisterWorkflowWithOptions(runBatch, workflow.RegisterOptions{Name: batchWorkflow})
 	tasks.RegisterActivityWithOptions(a.task, activity.RegisterOptions{Name: taskActivity})
 
-	options.MaxConcurrentActivityExecutionSize, options.MaxConcurrentActivityTaskPollers, options.DisableWorkflowWorker = w.Jobs, 2, true
+	options.MaxConcurrentActivityExecutionSize, options.MaxConcurrentActivityTaskPollers, options.DisableWorkflowWorker = w.Jobs, 1, true
 	drivers := worker.New(temporalClient, driverQueue(w.Queue), options)
 	drivers.RegisterActivityWithOptions(a.drive, activity.RegisterOptions{Name: driveActivity})
 	drivers.RegisterActivityWithOptions(a.tidy, activity.RegisterOptions{Name: tidyActivity})
@@ -124,14 +126,13 @@ type activities struct {
 // task returns the name of the file that holds its result. So does its failure, if that is the task's own.
 func (a *activities) task(ctx context.Context, t taskTicket) (string, error) {
 	a.log.Debug("task", "batch", t.Batch, "task", t.Task, "attempt", activity.GetInfo(ctx).Attempt)
-	answer, err := a.children.carryOut(ctx, t.Tenant, order{Task: &t}, status{})
+	answer, err := a.children.carryOut(ctx, t.Tenant, order{Task: &t})
 	return answer.File, answer.err(err)
 }
 
 func (a *activities) drive(ctx context.Context, job ticket) error {
 	info := activity.GetInfo(ctx)
 	drive := driveOrder{Ticket: job, ID: info.WorkflowExecution.ID, Token: info.TaskToken, Attempt: int(info.Attempt)}
-	_ = activity.GetHeartbeatDetails(ctx, &drive.Status)
 	a.log.Info("driving", "job", drive.ID, "attempt", drive.Attempt)
 
 	// A driver does not wait out the grace: it is quickly taken over, and its tasks go on meanwhile.
@@ -144,7 +145,7 @@ func (a *activities) drive(ctx context.Context, job ticket) error {
 		case <-driving.Done():
 		}
 	}()
-	answer, err := a.children.carryOut(driving, job.Tenant, order{Drive: &drive}, drive.Status)
+	answer, err := a.children.carryOut(driving, job.Tenant, order{Drive: &drive})
 	if err != nil && ctx.Err() != nil {
 		// A job that an operator terminated has no workflow left to stop its tasks.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)

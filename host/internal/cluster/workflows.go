@@ -65,6 +65,8 @@ type status struct {
 	Progress report.Progress
 	// Events counts the files of events, and Slots is the cluster's size as the first driver found it.
 	Events, Slots int `json:",omitempty"`
+	// Used is what the next attempt counts on from. Running adds the tasks under way, which it counts again.
+	Used, Running Usage `json:",omitzero"`
 }
 
 func (t ticket) options(queue string, attempts int32) workflow.ActivityOptions {
@@ -73,6 +75,9 @@ func (t ticket) options(queue string, attempts int32) workflow.ActivityOptions {
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: time.Second / 2, MaximumInterval: 30 * time.Second, MaximumAttempts: attempts},
 	}
 }
+
+// decisionTime is how long a workflow waits for a worker that took its next step and went silent.
+func (t ticket) decisionTime() time.Duration { return min(t.Patience/2, 10*time.Second) }
 
 // priority shares the workers among tenants or, where there are none, among jobs. Activities inherit it.
 func (t ticket) priority(job string) temporal.Priority {

@@ -17,8 +17,11 @@ type Cluster interface {
 	Module(path string) string
 	// Run returns once each task of the phase is done, or one has failed and the others have stopped.
 	Run(ctx context.Context, phase Phase) error
-	// Lead fails if another process has taken the job over. It is asked before files are published or removed.
+	// Lead fails if another process has taken the job over. It is asked before files are removed.
 	Lead(ctx context.Context) error
+	// Remember, which fails as Lead does, takes the report before the output is published. Recall gives it to a process that takes over after.
+	Remember(ctx context.Context, result *report.Report) error
+	Recall(ctx context.Context) (*report.Report, error)
 }
 
 // Phase is a set of tasks that may run in any order. They share their Stage and their Runs.

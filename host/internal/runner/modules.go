@@ -34,7 +34,11 @@ func (m *modules) load(ctx context.Context, step config.Job) (*module, error) {
 	if loaded := m.loaded[step.Module]; loaded != nil {
 		return loaded, nil
 	}
-	wasm, err := m.read(ctx, step.Module)
+	path := step.Module
+	if m.run.Cluster != nil {
+		path = m.run.Cluster.Module(path)
+	}
+	wasm, err := m.read(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,11 @@ func (r *run) publish(ctx context.Context) error {
 		return err
 	}
 	ready[r.final()] = append(ready[r.final()], rejects...)
-	r.sumUp()
+	if r.sumUp(); r.Cluster != nil {
+		if err := r.Cluster.Remember(ctx, &r.report); err != nil {
+			return err
+		}
+	}
 
 	r.monitor.enter(report.Progress{Phase: "commit"})
 	for _, s := range r.steps {

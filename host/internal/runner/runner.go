@@ -157,6 +157,13 @@ func (r *run) runAndPublish(ctx context.Context) (err error) {
 	if r.journal, err = openJournal(ctx, r.Store, scratch); err != nil {
 		return err
 	}
+	if r.Cluster != nil && r.final().workspace.Published() {
+		remembered, err := r.Cluster.Recall(ctx)
+		if err == nil {
+			r.report = *remembered
+		}
+		return err
+	}
 	if err := r.runSteps(ctx, scratch); err != nil {
 		return err
 	}

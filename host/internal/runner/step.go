@@ -71,11 +71,7 @@ func (r *run) planStep(ctx context.Context, s *step) (err error) {
 		return err
 	}
 	if s.Module != "" {
-		settings := s.Job
-		if r.Cluster != nil {
-			settings.Module = r.Cluster.Module(s.Module)
-		}
-		module, err := r.modules.load(ctx, settings)
+		module, err := r.modules.load(ctx, s.Job)
 		if err != nil {
 			return err
 		}

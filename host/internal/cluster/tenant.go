@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/mrhost/mrhost/host/internal/config"
+	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/storage"
+)
+
+// Target is where a service sends its jobs.
+type Target struct {
+	Connection
+	Scratch  string
+	Patience time.Duration
+}
+
+// ScratchOf gives the folder that holds all scratch files of one of the service's jobs.
+func (t Target) ScratchOf(job string) string { return storage.Join(t.Scratch, "tenant-job-"+job) }
+
+// Tenant is whom a job runs for.
+type Tenant struct {
+	// Root holds the tenant's files, at the same path on every worker. Scratch comes from Target.ScratchOf.
+	Root, Scratch string
+	Weight        float32
+	// Output and Spills are the room that the tenant had when the job started.
+	Output, Spills Room
+	// CPU is what the job has been charged so far. Its usage counts on from there.
+	CPU time.Duration
+}
+
+// key tells the tenant from all others, those of other services included.
+func (t *Tenant) key() string { return fmt.Sprintf("tenant-%x", digest(t.Root)) }
+
+// jobID names a job after its output or, for a tenant, its own scratch folder.
+func jobID(path string) string { return fmt.Sprintf("job-%.8x", digest(path)) }
+
+// RunForTenant sees a resolved job to its end, and takes it up where it is if an earlier call left it running.
+// Cancelling ctx stops the job, and keeps what Resume can use.
+func (c *Client) RunForTenant(ctx context.Context, s Submission, observer Observer) (*report.Report, error) {
+	if s.Resume {
+		job, err := c.Find(ctx, jobID(s.Tenant.Scratch))
+		if err != nil && !config.IsError(err) {
+			return nil, err
+		}
+		if err == nil && job.unseen(ctx) {
+			if result, err := job.Attend(ctx, observer); !errors.Is(err, ErrCancelled) || ctx.Err() != nil {
+				return result, err
+			}
+		}
+	}
+	// The engine takes an output from the working folder, which on a worker is not the tenant's.
+	s.Job.Scratch, s.Job.Output.Path = s.Tenant.Scratch, filepath.Join(s.Tenant.Root, s.Job.Output.Path)
+	for i, step := range s.Job.Steps {
+		if step.Output.Path != "" {
+			s.Job.Steps[i].Output.Path = filepath.Join(s.Tenant.Root, step.Output.Path)
+		}
+	}
+	job, err := c.Submit(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return job.Attend(ctx, observer)
+}
+
+// unseen reports whether the job runs, or has an outcome that no client has taken.
+func (j *Job) unseen(ctx context.Context) bool {
+	_, noRequest := store.Stat(ctx, j.folder.request())
+	_, noOutcome := store.Stat(ctx, j.folder.outcome())
+	return noRequest == nil || noOutcome == nil
+}
+
+// Discard stops a tenant's job if it still runs, and removes its scratch folder.
+func (c *Client) Discard(ctx context.Context, scratch string) error {
+	job, err := c.Find(ctx, jobID(scratch))
+	if err != nil && !config.IsError(err) {
+		return err
+	}
+	if err == nil && job.unseen(ctx) {
+		if err := job.Cancel(ctx); err != nil {
+			return err
+		}
+		_ = c.temporal.GetWorkflow(ctx, job.ID, job.run).Get(ctx, nil)
+	}
+	return store.Remove(ctx, scratch)
+}
