@@ -3,7 +3,6 @@
 package storage_test
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -140,7 +139,9 @@ func checkPages(s subject, server *testservers.S3) {
 }
 
 func checkLargeCopy(s subject, _ *testservers.S3) {
-	content := bytes.Repeat(noise(1<<20+1), 257)
+	defer func(size int64) { *storage.CopyPartSize = size }(*storage.CopyPartSize)
+	*storage.CopyPartSize = 5 << 20
+	content := noise(11 << 20)
 	must(s.T, s.backend().(storage.Copier).Copy(s.ctx, s.put("from", content), s.path("to")))
 	s.holds(s.path("to"), content)
 }

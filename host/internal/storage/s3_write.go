@@ -164,8 +164,8 @@ func (w *s3Writer) Discard() {
 	w.filling, w.spare = nil, nil
 }
 
-// copyPartSize is the most that one request copies, unless a file would need too many parts.
-const copyPartSize = 256 << 20
+// copyPartSize is the most that one request copies, unless a file would need too many parts. Tests lower it.
+var copyPartSize int64 = 256 << 20
 
 func (s *s3Store) Copy(ctx context.Context, from, to string) error {
 	info, err := s.head(ctx, from)

@@ -29,7 +29,8 @@ type S3 struct {
 	Client *minio.Core
 }
 
-// StartS3 returns once the bucket takes writes. The server must be stopped.
+// StartS3 returns once the bucket has taken a write. The next may wait about 15 s, as the master
+// then gives volume servers time to join. The server must be stopped.
 func StartS3() (*S3, error) {
 	weed, err := tool("seaweedfs/bin/weed")
 	if err != nil {

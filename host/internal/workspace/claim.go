@@ -63,7 +63,10 @@ func (w *Workspace) release(ctx context.Context) (err error) {
 		}
 	}
 	if w.seat != nil {
-		_ = os.Remove(w.seat.seatFile())
+		// A claim that could not be removed is this seat's to take over.
+		if err == nil {
+			_ = os.Remove(w.seat.seatFile())
+		}
 		err = errors.Join(err, w.seat.release(ctx))
 	}
 	return err

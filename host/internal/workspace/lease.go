@@ -24,7 +24,7 @@ var leaseTerm = time.Minute
 // lease excludes other runs with nothing but writes and listings. A run writes a claim under a name
 // of its own, then lists the claims, and withdraws if it sees another that lives. Of two runs, the later
 // to write must see the other. Unlike create-once, that needs no conditional write, which some servers
-// ignore or let several win, and a write whose answer was lost can simply be sent again.
+// get wrong, and a write whose answer was lost can simply be sent again.
 //
 //	OWNER-ID    the claim, written once: whoever removes it ends the lease for good
 //	OWNER-ID.N  a sign of life

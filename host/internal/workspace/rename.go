@@ -85,7 +85,9 @@ func (r renaming) commit(ctx context.Context) error {
 func (r renaming) undo(ctx context.Context, desk string) error {
 	if desk != r.hidden {
 		seized := storage.Join(r.desks(), rand.Text())
-		if err := r.folders.Rename(ctx, desk, seized); err != nil {
+		if err := r.folders.Rename(ctx, desk, seized); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		desk = seized

@@ -141,7 +141,7 @@ func die(w *Workspace) {
 func keepsPromises(t *testing.T, folder func() string) {
 	for name, check := range map[string]func(site){
 		"overwrite": checkOverwrite, "exclusion": checkExclusion, "resume": checkResume, "succession": checkSuccession,
-		"expiry": checkExpiry, "race": checkRace,
+		"expiry": checkExpiry, "renewal": checkRenewal, "race": checkRace,
 	} {
 		t.Run(name, func(t *testing.T) { check(newSite(t, folder())) })
 	}
@@ -237,6 +237,19 @@ func checkExpiry(s site) {
 	}
 	s.finish(w, s.stage(w, after))
 	s.endsWith(after)
+}
+
+func checkRenewal(s site) {
+	defer func(term time.Duration) { leaseTerm = term }(leaseTerm)
+	leaseTerm = 600 * time.Millisecond
+	w := s.open(Options{Owner: "alive"})
+	var claims []string
+	for len(claims) != 2 || strings.HasSuffix(claims[1], ".1") {
+		time.Sleep(10 * time.Millisecond)
+		claims = s.walk(w.lease.folder)
+	}
+	s.must(w.Close(s.ctx, false))
+	s.endsWith(nil)
 }
 
 func checkRace(s site) {
