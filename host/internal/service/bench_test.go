@@ -124,10 +124,10 @@ func BenchmarkFairness(b *testing.B) {
 	small := func() time.Duration { return timed("submit", "--input", "tenant:in") }
 	small()
 	b.ReportMetric(median(3, small)[0], "s-alone")
-	light.awaitPhase(light.spin(), "map")
+	light.awaitMap(light.spin())
 	b.ReportMetric(median(3, small)[0], "s-on-a-full-machine")
 
-	heavy.awaitPhase(heavy.spin(), "map")
+	heavy.awaitMap(heavy.spin())
 	time.Sleep(2 * time.Second)
 	_, heavyBefore := heavy.ledger()
 	_, lightBefore := light.ledger()

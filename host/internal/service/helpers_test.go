@@ -283,13 +283,13 @@ func (u *tenant) spin() string {
 	return u.submit("name: spin, module: GUEST, job: map, reducers: 0, input: {paths: [spin], split: {max: 1KiB}}, output: {path: spun}")
 }
 
-func (u *tenant) awaitPhase(id, phase string) {
-	eventually(u.t, "the job reaches "+phase, func() bool {
+func (u *tenant) awaitMap(id string) {
+	eventually(u.t, "the job maps", func() bool {
 		job := u.describe(id)
 		if job.State.Ended() {
 			u.t.Fatalf("the job %s early: %s", job.State, job.Error)
 		}
-		return job.Progress.Phase == phase
+		return job.Progress.Phase == "map"
 	})
 }
 

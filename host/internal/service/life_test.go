@@ -36,7 +36,7 @@ func TestQuotasHoldJobsAndSayWhy(t *testing.T) {
 	u, neighbour := s.tenant("alice", "running_jobs=1", "queued_jobs=1"), s.tenant("bob")
 	u.put("in", "a\n")
 	spinning := u.spin()
-	u.awaitPhase(spinning, "map")
+	u.awaitMap(spinning)
 	queued := u.submit(counting, "in", "out")
 	if job := u.describe(queued); job.State != api.Queued || !strings.Contains(job.Waiting, "running_jobs") {
 		t.Errorf("the second job is %s, as %q", job.State, job.Waiting)
@@ -61,7 +61,7 @@ func TestQuotasHoldJobsAndSayWhy(t *testing.T) {
 	// A process that dies fails its own job, and is charged.
 	_, before := u.ledger()
 	doomed := u.spin()
-	u.awaitPhase(doomed, "map")
+	u.awaitMap(doomed)
 	next := u.submit(counting, "in", "out")
 	check(t, syscall.Kill(s.pid(doomed), syscall.SIGKILL))
 	wantError(t, u.wait(doomed), "process died")

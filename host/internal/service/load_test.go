@@ -39,7 +39,8 @@ var engineMisdeeds = []misdeed{
 	{"false length", "job: rogue, params: {head: 11a001dbffffffff}", "x", "malformed", nil},
 }
 
-func (u *tenant) commit(m misdeed) (err error) {
+func (u *tenant) commit(m misdeed) {
+	var err error
 	u.put("in", m.input)
 	module := "GUEST"
 	if m.wasm != nil {
@@ -49,9 +50,8 @@ func (u *tenant) commit(m misdeed) (err error) {
 		err = u.run("module: %s, %s, input: {paths: [in]}, output: {path: out}", module, m.settings)
 	}
 	if err == nil || !strings.Contains(err.Error(), m.want) {
-		return fmt.Errorf("%s: error %.300v, want %q", m.name, err, m.want)
+		u.t.Errorf("%s: error %.300v, want %q", m.name, err, m.want)
 	}
-	return nil
 }
 
 // load has good tenants each submit jobs at once and check their outputs, while three others commit misdeeds.
@@ -62,11 +62,8 @@ func load(t testing.TB, s *service, tenants, jobs int, hostile []misdeed, done f
 		u := s.tenant(fmt.Sprint("hostile", i))
 		all.Go(func() {
 			for j, m := range hostile {
-				if j*3/len(hostile) != i {
-					continue
-				}
-				if err := u.commit(m); err != nil {
-					t.Error(err)
+				if j*3/len(hostile) == i {
+					u.commit(m)
 				}
 			}
 		})

@@ -50,6 +50,7 @@ func Main(ctx context.Context, engine Engine) error {
 	defer stop(nil)
 	to := &server{events: json.NewEncoder(os.Stdout)}
 	j := &job{Spec: spec, server: to, slots: &slots{server: to, held: map[int]*slot{}}, space: &space{server: to, grants: make(chan Grant, 1)}}
+	_, j.inherited = measure()
 	go j.obey(orders, stop)
 	go func() {
 		for range time.Tick(usageInterval) {
@@ -71,6 +72,8 @@ type job struct {
 	*server
 	slots *slots
 	space *space
+	// inherited is the peak memory that the process starts with, which on Linux is the server's.
+	inherited int64
 }
 
 func (j *job) obey(orders *json.Decoder, stop context.CancelCauseFunc) {
@@ -93,6 +96,9 @@ func (j *job) obey(orders *json.Decoder, stop context.CancelCauseFunc) {
 
 func (j *job) sendUsage() {
 	cpu, memory := measure()
+	if memory <= j.inherited {
+		memory = 0
+	}
 	j.send(Event{Usage: &Usage{cpu, memory, j.space.stored.written.Load(), j.space.spilled.written.Load()}})
 }
 

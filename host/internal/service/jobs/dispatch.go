@@ -119,6 +119,8 @@ func (m *Manager) end(j *job, claim *volume.Claim, ending state.Ending) {
 	if ending.Charge.Outcome = string(ending.State); !ending.State.Ended() {
 		ending.Charge.Outcome = "suspended"
 	}
+	log.Info("job "+ending.Charge.Outcome, "cpu_seconds", ending.Charge.CPU.Seconds())
+	m.Metrics.GetOrCreateCounter(fmt.Sprintf("mrhost_jobs_total{tenant=%q,outcome=%q}", j.Tenant, ending.Charge.Outcome)).Inc()
 	for err := m.db.EndJob(j.Pending, ending); err != nil && !m.Draining(); err = m.db.EndJob(j.Pending, ending) {
 		log.Error("cannot save a job's end; trying again", "error", err)
 		time.Sleep(time.Second)
@@ -127,8 +129,6 @@ func (m *Manager) end(j *job, claim *volume.Claim, ending state.Ending) {
 	if files, err := j.tenant.volume(); err == nil && ending.State.Ended() && j.Temporary != "" {
 		_ = files.Remove(j.Temporary)
 	}
-	log.Info("job "+ending.Charge.Outcome, "cpu_seconds", ending.Charge.CPU.Seconds())
-	m.Metrics.GetOrCreateCounter(fmt.Sprintf("mrhost_jobs_total{tenant=%q,outcome=%q}", j.Tenant, ending.Charge.Outcome)).Inc()
 	_, _ = m.refreshed(j.Tenant) // tend reports a failure
 
 	m.mu.Lock()
