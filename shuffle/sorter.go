@@ -29,12 +29,25 @@ const (
 	maxTable = 384 << 20
 )
 
-// UsefulMemory is the most that a sorter will use.
-func UsefulMemory(combines bool) int64 {
-	if combines {
-		return maxArena + maxTable
+// Each partition of a remote run costs its reader two requests, so there an arena grows with the partitions.
+const (
+	remoteSegment  = 2 << 20
+	maxRemoteArena = 768 << 20
+)
+
+func usefulArena(remote bool, partitions int) int64 {
+	if remote {
+		return min(max(int64(partitions)*remoteSegment, maxArena), maxRemoteArena)
 	}
 	return maxArena
+}
+
+// UsefulMemory is the most that a sorter will use.
+func UsefulMemory(combines, remote bool, partitions int) int64 {
+	if combines {
+		return usefulArena(remote, partitions) + maxTable
+	}
+	return usefulArena(remote, partitions)
 }
 
 // Sorter turns records into sorted runs. It is not safe for concurrent use.
@@ -53,14 +66,15 @@ type SorterStats struct {
 
 // NewSorter returns an empty sorter, which must be closed.
 func NewSorter(config SorterConfig) *Sorter {
-	s := &Sorter{buffer: buffer{SorterConfig: &config, size: int(min(config.Memory, maxArena))}}
+	arena := usefulArena(config.Remote, config.Partitions)
+	s := &Sorter{buffer: buffer{SorterConfig: &config, size: int(min(config.Memory, arena))}}
 	if config.Total {
 		s.buffer.counts = make([]int, 1)
 	} else {
 		s.buffer.counts = make([]int, config.Partitions)
 	}
 	if config.Fold != NoFold || config.Combiner != nil {
-		s.buffer.size = int(min(config.Memory/3, maxArena))
+		s.buffer.size = int(min(config.Memory/3, arena))
 		s.table = newTable(&s.buffer, &s.stats, int(min(config.Memory-int64(s.buffer.size), maxTable)))
 	}
 	return s

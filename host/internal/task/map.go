@@ -45,7 +45,7 @@ func (s *Stage) Combines() bool {
 // DivideMemory shares a budget among tasks that run at once. They get up to five eighths to sort in,
 // an eighth is left for reading and writing, and the rest holds runs that would otherwise spill.
 func (s *Stage) DivideMemory(budget int64, tasks int) (each, held int64) {
-	each = min(budget/8*5/int64(tasks), shuffle.UsefulMemory(s.Combines())*int64(len(s.Outputs)))
+	each = min(budget/8*5/int64(tasks), shuffle.UsefulMemory(s.Combines(), s.Remote, *s.Step.Reducers)*int64(len(s.Outputs)))
 	return each, budget/8*7 - each*int64(tasks)
 }
 
