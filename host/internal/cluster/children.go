@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"slices"
@@ -57,6 +58,7 @@ type child struct {
 // children keeps a worker's child processes.
 type children struct {
 	worker Worker
+	log    *slog.Logger
 	busy   sync.WaitGroup
 	mu     sync.Mutex
 	// idle is in the order of last use.
@@ -73,6 +75,7 @@ func (c *children) carryOut(ctx context.Context, tenant string, o order) (reply,
 	if err != nil {
 		return reply{}, err
 	}
+	c.log.Debug("handed over", "tenant", tenant, "process", process.cmd.Process.Pid)
 	// A child that has died shows by its replies.
 	_ = process.orders.Encode(o)
 	beat := time.NewTicker(heartbeatInterval)

@@ -43,7 +43,7 @@ func (w Worker) Run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer temporalClient.Close()
-	a := &activities{temporal: temporalClient, log: log, children: &children{worker: w}}
+	a := &activities{temporal: temporalClient, log: log, children: &children{worker: w, log: log}}
 	defer a.children.close()
 
 	ctx, stop := context.WithCancelCause(ctx)
