@@ -26,7 +26,7 @@ func (d *driver) Run(ctx context.Context, phase runner.Phase) error {
 	common := phase.Specs[0]
 	// A job that sets workers has at most so many tasks under way. Otherwise one more batch covers the tail of the last.
 	offered, spare := common.Stage.Step.Workers, 0
-	if d.request.Job.Workers == 0 && offered == d.Status.Slots {
+	if d.Job.Workers == 0 && offered == d.Status.Slots {
 		offered, spare = headroom*offered, 1
 	}
 	lanes := (offered + batchSize - 1) / batchSize

@@ -45,13 +45,13 @@ func (g *gate) await() {
 }
 
 // gated starts a worker that gets stuck in its first task of a kind, as that stores its file.
-func (s *site) gated(kind string, flags ...string) (*process, *gate) {
+func (s *site) gated(kind string) (*process, *gate) {
 	g := newGate(s.T)
 	return s.watched(func(request string) {
 		if writes(request, kind) {
 			g.hold()
 		}
-	}).worker(flags...), g
+	}).worker(), g
 }
 
 func TestWorkersKilledMidMapAndMidReduce(t *testing.T) {

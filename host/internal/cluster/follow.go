@@ -10,9 +10,6 @@ import (
 
 	"github.com/vmihailenco/msgpack/v5"
 	"go.temporal.io/api/serviceerror"
-	workflowpb "go.temporal.io/api/workflow/v1"
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/mrhost/mrhost/host/internal/appendlog"
@@ -34,20 +31,11 @@ type Job struct {
 
 // Find gives the latest run of a job.
 func (c *Client) Find(ctx context.Context, id string) (*Job, error) {
-	found, info, err := describeJob(ctx, c.temporal, id)
+	found, info, err := describeJob(ctx, c.temporal, id, "")
 	if is[*serviceerror.NotFound](err) || err == nil && found == "" {
 		return nil, config.Errorf("the cluster at %s has no job %q; 'mrhost run --cluster' prints a job's ID when it starts", c.Address, id)
 	}
 	return &Job{ID: id, client: c, run: info.GetExecution().GetRunId(), folder: found}, err
-}
-
-func describeJob(ctx context.Context, temporalClient client.Client, id string) (job folder, _ *workflowpb.WorkflowExecutionInfo, _ error) {
-	description, err := temporalClient.DescribeWorkflowExecution(ctx, id, "")
-	info := description.GetWorkflowExecutionInfo()
-	if memo := info.GetMemo().GetFields()[folderMemo]; memo != nil {
-		err = converter.GetDefaultDataConverter().FromPayload(memo, &job)
-	}
-	return job, info, err
 }
 
 // Cancel asks the job to stop and clean up. A job that has ended stays as it is.
@@ -129,8 +117,9 @@ func (j *Job) Follow(ctx context.Context, observer Observer) (*report.Report, er
 	case err != nil:
 		return nil, fmt.Errorf("%s has ended, but its report cannot be read: %w", j.ID, err)
 	}
-	if submitted, err := load[request](ctx, j.folder.request()); err == nil {
-		submitted.removeMarkers(ctx)
+	if ended != nil {
+		// The folder is the only list of the batches that a terminated job has left running.
+		_ = tidy(ctx, j.client.temporal, j.folder, true)
 	}
 	if _ = store.Remove(ctx, string(j.folder)); f.Used != nil && result.Used != (Usage{}) {
 		f.Used(result.Used)
@@ -159,12 +148,7 @@ func explain(ended error) error {
 const lonelyTime = 5 * time.Second
 
 func (f *follower) poll(ctx context.Context) {
-	description, _ := f.client.temporal.DescribeWorkflowExecution(ctx, f.ID, f.run)
-	for _, pending := range description.GetPendingActivities() {
-		var now status
-		if pending.HeartbeatDetails == nil || converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &now) != nil {
-			continue
-		}
+	for _, now := range heartbeats(ctx, f.client.temporal, f.ID, f.run) {
 		if f.heard = true; f.Used != nil {
 			f.Used(now.total())
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -217,6 +218,15 @@ func TestCancellingReachesASpinningGuest(t *testing.T) {
 	eventually(t, "a second task", func() bool { return strings.Count(worker.stderr.String(), "msg=task") == 2 })
 	s.onCluster("attach", id, "--cancel").wait(0, "cancelled")
 	s.wantSwept()
+
+	client = s.run(config, "--patience=1m")
+	eventually(t, "a third task", func() bool { return strings.Count(worker.stderr.String(), "msg=task") == 3 })
+	if output, err := exec.Command("temporal", "workflow", "terminate", "--address", s.address, "--workflow-id", id).CombinedOutput(); err != nil {
+		t.Fatal(err, string(output))
+	}
+	client.wait(1, "terminated")
+	s.write("in", "a\n")
+	s.run(config, "--output=after", "--patience=1m").wait(0)
 }
 
 func TestATrialClusterIsOneCommand(t *testing.T) {

@@ -41,8 +41,11 @@ func tidy(ctx context.Context, temporalClient client.Client, job folder, strays 
 				cancelled = append(cancelled, name)
 			}
 		}
+		// Without workers they would never end.
+		waiting, cancel := context.WithTimeout(ctx, 2*stopTime)
+		defer cancel()
 		for _, name := range cancelled {
-			_ = temporalClient.GetWorkflow(ctx, name, "").Get(ctx, nil)
+			_ = temporalClient.GetWorkflow(waiting, name, "").Get(waiting, nil)
 		}
 	}
 	if submitted, err := load[request](ctx, job.request()); err == nil {
@@ -71,7 +74,7 @@ func sweep(ctx context.Context, temporalClient client.Client, own folder) {
 			continue
 		}
 		other := folder(storage.Join(scratch, name))
-		latest, info, err := describeJob(ctx, temporalClient, parts[1])
+		latest, info, err := describeJob(ctx, temporalClient, parts[1], "")
 		switch {
 		case err != nil && !is[*serviceerror.NotFound](err):
 		case err == nil && latest == other && (info.CloseTime == nil || time.Since(info.CloseTime.AsTime()) < keptTime):

@@ -125,12 +125,8 @@ func (w *watch) take(ctx context.Context, i int, file string, failed error) erro
 
 // poll takes the progress of running tasks from their heartbeats.
 func (w *watch) poll(ctx context.Context) {
-	description, _ := w.temporal.DescribeWorkflowExecution(ctx, w.id, "")
-	for _, pending := range description.GetPendingActivities() {
-		var last status
-		if converter.GetDefaultDataConverter().FromPayloads(pending.HeartbeatDetails, &last) == nil {
-			w.advance(w.place(pending.ActivityId), last, false)
-		}
+	for activityID, last := range heartbeats(ctx, w.temporal, w.id, "") {
+		w.advance(w.place(activityID), last, false)
 	}
 }
 

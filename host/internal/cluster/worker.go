@@ -150,8 +150,8 @@ func (a *activities) drive(ctx context.Context, job ticket) error {
 		// A job that an operator terminated has no workflow left to stop its tasks.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		now, _ := a.temporal.DescribeWorkflowExecution(ctx, drive.ID, info.WorkflowExecution.RunID)
-		if now.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {
+		_, now, _ := describeJob(ctx, a.temporal, drive.ID, info.WorkflowExecution.RunID)
+		if now.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {
 			_ = a.tidy(ctx, job)
 		}
 	}
