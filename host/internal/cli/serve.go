@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/mrhost/mrhost/host/internal/cluster"
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/runner"
 	"github.com/mrhost/mrhost/host/internal/service/api"
@@ -36,6 +37,7 @@ func newServeCommand() *cobra.Command {
 	var options server.Options
 	var memory string
 	var level slog.Level
+	var remote submitFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run jobs for tenants, over HTTP",
@@ -54,6 +56,9 @@ func newServeCommand() *cobra.Command {
 			if options.Processes = cmp.Or(options.Processes, max(4*options.Slots, 8)); min(options.Slots, options.Processes) < 1 {
 				return config.Errorf("--slots and --jobs take a number, from 1")
 			}
+			if err := remote.serveOn(cmd, &options); err != nil {
+				return err
+			}
 			if options.Compiler, err = compiler(); err != nil {
 				return err
 			}
@@ -63,6 +68,8 @@ func newServeCommand() *cobra.Command {
 		},
 	}
 	addDataFlag(cmd, &options.Data)
+	remote.addTo(cmd)
+	cmd.MarkFlagsRequiredTogether("cluster", "scratch")
 	flags := cmd.Flags()
 	flags.StringVar(&options.Listen, "listen", api.DefaultAddress, "the `ADDR` to listen on")
 	flags.StringVar(&options.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in `FILE`")
@@ -75,6 +82,21 @@ func newServeCommand() *cobra.Command {
 	flags.TextVar(&level, "log-level", slog.LevelInfo, "debug, info, warn or error")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
+}
+
+// serveOn sends a server's jobs to the cluster, if one is named. This machine's size then caps nothing by default.
+func (f *submitFlags) serveOn(cmd *cobra.Command, options *server.Options) error {
+	if err := f.check(cmd); err != nil || f.Address == "" {
+		return err
+	}
+	options.Cluster = &cluster.Target{Connection: f.Connection, Scratch: f.scratch, Patience: f.patience}
+	if !cmd.Flags().Changed("slots") {
+		options.Slots = config.MaxWorkers
+	}
+	if !cmd.Flags().Changed("memory") {
+		options.Memory = 1 << 60
+	}
+	return nil
 }
 
 func newServeJobCommand() *cobra.Command {

@@ -9,11 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/mrhost/mrhost/host/internal/cluster"
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
 	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/rusage"
 	"github.com/mrhost/mrhost/host/internal/service/confine"
 )
 
@@ -50,7 +53,7 @@ func Main(ctx context.Context, engine Engine) error {
 	defer stop(nil)
 	to := &server{events: json.NewEncoder(os.Stdout)}
 	j := &job{Spec: spec, server: to, slots: &slots{server: to, held: map[int]*slot{}}, space: &space{server: to, grants: make(chan Grant, 1)}}
-	_, j.inherited = measure()
+	_, j.inherited = rusage.Measure()
 	go j.obey(orders, stop)
 	go func() {
 		for range time.Tick(usageInterval) {
@@ -74,6 +77,8 @@ type job struct {
 	space *space
 	// inherited is the peak memory that the process starts with, which on Linux is the server's.
 	inherited int64
+	// remote is what the job has used on a cluster.
+	remote atomic.Pointer[cluster.Usage]
 }
 
 func (j *job) obey(orders *json.Decoder, stop context.CancelCauseFunc) {
@@ -95,11 +100,15 @@ func (j *job) obey(orders *json.Decoder, stop context.CancelCauseFunc) {
 }
 
 func (j *job) sendUsage() {
-	cpu, memory := measure()
+	cpu, memory := rusage.Measure()
 	if memory <= j.inherited {
 		memory = 0
 	}
-	j.send(Event{Usage: &Usage{cpu, memory, j.space.stored.written.Load(), j.space.spilled.written.Load()}})
+	usage := Usage{cpu, memory, j.space.stored.written.Load(), j.space.spilled.written.Load()}
+	if remote := j.remote.Load(); remote != nil {
+		usage = Usage{cpu + max(remote.CPU-j.Cluster.Tenant.CPU, 0), memory, remote.Output.Written, remote.Spills.Written}
+	}
+	j.send(Event{Usage: &usage})
 }
 
 func (j *job) run(ctx context.Context, engine Engine) (*report.Report, error) {
@@ -118,17 +127,17 @@ func (j *job) run(ctx context.Context, engine Engine) (*report.Report, error) {
 	}
 	store := confine.NewStore(root, modules, j.space.meter)
 	for _, step := range resolved.Steps {
-		if j.Resume && step.Output.Path != "" {
+		if j.Resume && j.Cluster == nil && step.Output.Path != "" {
 			if err := store.Adopt(step.Output.Path); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return engine(ctx, resolved, runner.Options{
+	options := runner.Options{
 		Overwrite: j.Overwrite, Resume: j.Resume, CacheDir: j.Cache, Compiler: j.Compiler,
 		Progress: func(p report.Progress) {
 			j.send(Event{Progress: &p})
-			if p.Phase == "plan" || p.Phase == "load" {
+			if j.Cluster == nil && (p.Phase == "plan" || p.Phase == "load") {
 				j.slots.prepare(ctx)
 			}
 		},
@@ -138,11 +147,18 @@ func (j *job) run(ctx context.Context, engine Engine) (*report.Report, error) {
 				j.send(Event{Log: &report.Log{Task: entry.Task, Message: j.scrub(entry.Message)}})
 			}
 		},
-	}, runner.Machine{Store: store, Slots: j.slots})
+	}
+	if j.Cluster != nil {
+		return j.runOnCluster(ctx, resolved, options, store)
+	}
+	return engine(ctx, resolved, options, runner.Machine{Store: store, Slots: j.slots})
 }
 
 // scrub takes the server's paths out of a message.
 func (j *job) scrub(message string) string {
+	if j.Cluster != nil {
+		message = strings.NewReplacer(j.Cluster.Scratch, "(scratch)", j.Cluster.Address, "(cluster)").Replace(message)
+	}
 	for _, r := range [][2]string{{j.Root + string(filepath.Separator), ""}, {j.Root, "."}, {j.Data, "(server)"}, {j.Compiler[0], "mrhost"}} {
 		message = strings.ReplaceAll(message, r[0], r[1])
 	}

@@ -18,11 +18,13 @@ type Process struct {
 	stderr head
 }
 
-// Start runs argv, which must call Main. The process gets nothing of the server's environment.
+// Start runs argv, which must call Main. The process gets nothing of the server's environment if it will run guests.
 func Start(argv []string, spec Spec) (*Process, error) {
 	// A task has at most two orders under way.
 	p := &Process{cmd: exec.Command(argv[0], argv[1:]...), orders: make(chan Order, 4*spec.Workers+16)}
-	p.cmd.Dir, p.cmd.Env = spec.Root, []string{fmt.Sprint("GOMAXPROCS=", spec.Workers)}
+	if spec.Cluster == nil {
+		p.cmd.Dir, p.cmd.Env = spec.Root, []string{fmt.Sprint("GOMAXPROCS=", spec.Workers)}
+	}
 	p.cmd.Stderr, p.cmd.SysProcAttr, p.cmd.WaitDelay = &p.stderr, ownGroup(), time.Second
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {

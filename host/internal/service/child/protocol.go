@@ -9,6 +9,7 @@ import (
 
 	"github.com/mrhost/mrhost/host/internal/config"
 	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/service/api"
 )
 
 // Spec is the job of a process.
@@ -20,6 +21,7 @@ type Spec struct {
 	Data, Root, Cache string
 	Compiler          []string
 	Workers           int
+	Cluster           *Remote `json:",omitzero"`
 }
 
 // Order is a message to the process. It has one field set. Tasks are numbered from 1.
@@ -44,7 +46,9 @@ type Event struct {
 	Usage                     *Usage           `json:",omitzero"`
 	Progress                  *report.Progress `json:",omitzero"`
 	Log                       *report.Log      `json:",omitzero"`
-	Result                    *Result          `json:",omitzero"`
+	// Span is a task that a cluster has run.
+	Span   *api.Span `json:",omitzero"`
+	Result *Result   `json:",omitzero"`
 }
 
 // Acquire asks for slots.

@@ -81,6 +81,8 @@ func (t *tenant) overQuota(j *job) string {
 		return fmt.Sprintf("your quota daily_cpu of %s is used up", time.Duration(t.quota.DailyCPU))
 	case int64(t.running) >= t.quota.RunningJobs:
 		return fmt.Sprintf("your quota running_jobs of %d is used up", t.quota.RunningJobs)
+	case t.reserved > 0 && t.reserved+int64(j.Workers) > t.quota.Slots:
+		return fmt.Sprintf("it has workers: %d, and your running jobs hold %d of your quota slots of %d", j.Workers, t.reserved, t.quota.Slots)
 	case t.running > 0 && t.memory+j.Memory > t.quota.Memory:
 		return fmt.Sprintf("it needs %s, and your running jobs hold %s of your quota memory of %s", api.Bytes(j.Memory), api.Bytes(t.memory), api.Bytes(t.quota.Memory))
 	}
@@ -91,6 +93,9 @@ func (t *tenant) overQuota(j *job) string {
 func (m *Manager) count(j *job, n int) {
 	m.running, m.memory = m.running+n, m.memory+int64(n)*j.Memory
 	j.tenant.running, j.tenant.memory = j.tenant.running+n, j.tenant.memory+int64(n)*j.Memory
+	if m.Cluster != nil {
+		j.tenant.reserved += int64(n * j.Workers)
+	}
 }
 
 // dropCancelled ends the queued jobs that were cancelled.
@@ -111,6 +116,11 @@ func (m *Manager) dropCancelled(t *tenant) {
 // end saves how a job's turn ended, and queues it again if it was suspended.
 func (m *Manager) end(j *job, claim *volume.Claim, ending state.Ending) {
 	log := m.Log.With("tenant", j.Tenant, "job", j.ID)
+	if m.Cluster != nil && ending.State.Ended() {
+		if err := m.discard(j); err != nil {
+			log.Error("cannot clear a job from the cluster", "error", err)
+		}
+	}
 	if claim != nil {
 		if err := claim.Release(!ending.State.Ended()); err != nil {
 			log.Error("cannot remove a job's working folder", "error", err)

@@ -64,6 +64,8 @@ func (s *supervisor) handle(e child.Event) {
 			s.change(func() { j.tasks[index].Ended = time.Now() })
 			delete(s.spans, e.Release)
 		}
+	case e.Span != nil && len(j.tasks) < maxSpans:
+		s.change(func() { j.tasks = append(j.tasks, *e.Span) })
 	case e.Reserve != nil:
 		bytes, err := s.claim.Reserve(e.Reserve.Spill, e.Reserve.Need, e.Reserve.Want, s.quota(j.tenant))
 		grant := child.Grant{Bytes: bytes}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
+	"github.com/mrhost/mrhost/host/internal/cluster"
 	"github.com/mrhost/mrhost/host/internal/service/api"
 	"github.com/mrhost/mrhost/host/internal/service/slots"
 	"github.com/mrhost/mrhost/host/internal/service/state"
@@ -25,8 +26,10 @@ type Options struct {
 	Memory           int64
 	// Runner and Compiler are the commands that call child.Main and sandbox.CompileMain.
 	Runner, Compiler []string
-	Log              *slog.Logger
-	Metrics          *metrics.Set
+	// Cluster, if set, runs the jobs.
+	Cluster *cluster.Target
+	Log     *slog.Logger
+	Metrics *metrics.Set
 }
 
 // Manager holds every job that has not ended. It is safe for concurrent use.
@@ -34,6 +37,8 @@ type Manager struct {
 	Options
 	db        *state.DB
 	scheduler *slots.Scheduler
+	// clusterClient is set if Cluster is.
+	clusterClient *cluster.Client
 	// working counts the goroutines that use db.
 	working sync.WaitGroup
 	closed  chan struct{}
@@ -59,6 +64,8 @@ type tenant struct {
 	queue    []*job
 	running  int
 	memory   int64
+	// reserved counts the slots of the jobs that run on a cluster.
+	reserved int64
 	// lastStart orders tenants by when they last had a job started, and blocked says why the next must wait.
 	lastStart int64
 	blocked   string
@@ -73,6 +80,11 @@ func Start(db *state.DB, options Options) (*Manager, error) {
 	pending, err := db.Recover()
 	if err != nil {
 		return nil, err
+	}
+	if m.Cluster != nil {
+		if m.clusterClient, err = cluster.Dial(context.Background(), m.Cluster.Connection); err != nil {
+			return nil, err
+		}
 	}
 	for _, p := range pending {
 		t, err := m.refreshed(p.Tenant)
@@ -169,7 +181,7 @@ func (m *Manager) Describe(name string) (api.Tenant, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return api.Tenant{Name: name, Quota: t.quota, Usage: map[string]int64{
-		"slots": int64(m.scheduler.Held(name)), "memory": t.memory, "running_jobs": int64(t.running), "queued_jobs": int64(len(t.queue)),
+		"slots": int64(m.scheduler.Held(name)) + t.reserved, "memory": t.memory, "running_jobs": int64(t.running), "queued_jobs": int64(len(t.queue)),
 		"daily_cpu": int64(t.dailyCPU), "stored": stored, "spilled": spilled,
 	}}, nil
 }

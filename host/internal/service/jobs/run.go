@@ -68,7 +68,7 @@ func (s *supervisor) start() error {
 	s.charge.Outcome, s.earlierCPU = string(api.Running), before.CPU
 	s.process, err = child.Start(s.Runner, child.Spec{
 		Job: submission.Job, Overwrite: overwrite, Resume: resume, Workers: j.Workers, Compiler: s.Compiler,
-		Data: s.Data, Root: files.Dir(), Cache: s.folder(j.Tenant, "cache"),
+		Data: s.Data, Root: files.Dir(), Cache: s.folder(j.Tenant, "cache"), Cluster: s.remote(files),
 	})
 	return err
 }
@@ -120,7 +120,9 @@ func (s *supervisor) mind(ended chan struct{}) (ending state.Ending) {
 		select {
 		case ending = <-stops:
 			s.process.Send(child.Order{Stop: true})
-			stops, deadline = nil, time.After(stopGrace)
+			if stops, deadline = nil, time.After(stopGrace); s.Cluster != nil {
+				deadline = time.After(clusterGrace)
+			}
 		case <-deadline:
 			s.process.Kill()
 		case <-save:

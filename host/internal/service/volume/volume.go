@@ -68,15 +68,30 @@ func (v *Volume) measure(names ...string) (total int64) {
 	return total
 }
 
-// take counts from need to want more bytes, as the quota allows. The caller holds mu.
-func (v *Volume) take(spill bool, need, want int64, quota api.Quota) (int64, error) {
+// room gives the count of stored or spilled bytes, how far the quota lets it rise, and the error beyond that. The caller holds mu.
+func (v *Volume) room(spill bool, quota api.Quota) (used *int64, left int64, refusal error) {
 	used, limit, key, next := &v.stored, quota.Stored, "stored", "remove some files"
 	if spill {
 		used, limit, key, next = &v.spilled, quota.Spilled, "spilled", "give the job more memory or a combiner"
 	}
-	taken := min(want, limit-*used)
+	return used, limit - *used,
+		api.Errorf(http.StatusInsufficientStorage, "your quota %s of %s is used up; %s, or ask the operator to raise it", key, api.Bytes(limit), next)
+}
+
+// Room gives the bytes that may still be stored or spilled, and the error for more.
+func (v *Volume) Room(spill bool, quota api.Quota) (left int64, refusal error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	_, left, refusal = v.room(spill, quota)
+	return left, refusal
+}
+
+// take counts from need to want more bytes, as the quota allows. The caller holds mu.
+func (v *Volume) take(spill bool, need, want int64, quota api.Quota) (int64, error) {
+	used, left, refusal := v.room(spill, quota)
+	taken := min(want, left)
 	if taken < need {
-		return 0, api.Errorf(http.StatusInsufficientStorage, "your quota %s of %s is used up; %s, or ask the operator to raise it", key, api.Bytes(limit), next)
+		return 0, refusal
 	}
 	*used += taken
 	return taken, nil
