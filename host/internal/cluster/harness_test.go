@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -52,6 +53,11 @@ func setUpAndRun(m *testing.M) error {
 	os.Setenv("MRHOST_CACHE", filepath.Join(dir, "cache"))
 	os.Unsetenv("TEMPORAL_API_KEY")
 
+	// SeaweedFS holds writes back for its first 15 seconds, which the builds fill.
+	if s3, err = testservers.StartS3(); err != nil {
+		return err
+	}
+	defer s3.Stop()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	temporalAddress = must(testservers.FreeAddress())
@@ -66,10 +72,10 @@ func setUpAndRun(m *testing.M) error {
 			return fmt.Errorf("%v: %w\n%s", args, err, output)
 		}
 	}
-	if s3, err = testservers.StartS3(); err != nil {
+	// The tests wait more than they work.
+	if err := flag.Set("test.parallel", "4"); err != nil {
 		return err
 	}
-	defer s3.Stop()
 	m.Run()
 	return nil
 }
