@@ -2,6 +2,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -23,7 +24,9 @@ type Store interface {
 
 // Info describes a file or a folder.
 type Info struct {
-	Path     string
+	Path string
+	// Origin, if set, is the path that the file was uploaded from.
+	Origin   string `json:",omitempty"`
 	Size     int64
 	Modified time.Time
 	// Version changes whenever the content does, even if Size and Modified are kept. It may change at other times too.
@@ -32,6 +35,9 @@ type Info struct {
 	// Irregular marks a pipe, socket or device, whose size means nothing.
 	Irregular bool `json:",omitempty"`
 }
+
+// Name is what guests and records call the file.
+func (i Info) Name() string { return cmp.Or(i.Origin, i.Path) }
 
 // Unchanged reports whether now describes the content that i did. A local Version is left out,
 // since a new link or mode changes it too.

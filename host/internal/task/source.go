@@ -51,7 +51,7 @@ func (s *source) next(in *input, _ bool) error {
 			s.endPiece()
 			continue
 		}
-		in.file, in.first, in.ordinals = piece.File.Path, s.ordinal, in.ordinals[:0]
+		in.file, in.first, in.ordinals = piece.File.Name(), s.ordinal, in.ordinals[:0]
 		if s.split.Limit > 0 {
 			truncate(&in.Batch, s.split.Limit-s.taken)
 		}
@@ -79,7 +79,7 @@ func (s *source) open(piece *Piece) error {
 	if piece.End-piece.Start >= worthCores {
 		format.Workers = s.Cores
 	}
-	reader, err := format.Open(formats.File{Name: piece.File.Path, Size: piece.File.Size, ReaderAt: s.file}, piece.Range)
+	reader, err := format.Open(formats.File{Name: piece.File.Name(), Size: piece.File.Size, ReaderAt: s.file}, piece.Range)
 	if err == nil {
 		s.reader = reader
 	}

@@ -4,6 +4,7 @@ package api
 import (
 	_ "embed"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mrhost/mrhost/host/internal/config"
@@ -23,6 +24,18 @@ const TenantHeader = "Mrhost-Tenant"
 
 // ModulePath is where an uploaded module lies among its tenant's files.
 func ModulePath(id string) string { return "modules/" + id + ".wasm" }
+
+// StagePath is the folder of the local files of the submission with that key. Its inputs lie in "in", under their absolute paths.
+func StagePath(key string) string { return "submitted/" + key }
+
+// Origin gives the absolute path that an input under a StagePath was uploaded from, or "" for any other file.
+func Origin(name string) string {
+	parts := strings.SplitN(name, "/", 4)
+	if len(parts) < 4 || !strings.HasPrefix(name, StagePath(parts[1])+"/in/") {
+		return ""
+	}
+	return "/" + parts[3]
+}
 
 // Submission asks for a job to be run. Its paths are relative to the tenant's root.
 type Submission struct {

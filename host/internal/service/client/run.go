@@ -39,7 +39,7 @@ func (c *Client) Run(ctx context.Context, job config.Job, options Options) (acce
 		options.Log(report.Log{Message: "scratch is left out, as the server chooses where scratch files go"})
 	}
 	key := strings.ToLower(rand.Text()[:16])
-	s := &stage{folder: "submitted/" + key, files: map[string]bool{}}
+	s := &stage{folder: api.StagePath(key), files: map[string]bool{}}
 	if err := s.survey(ctx, job); err != nil {
 		return accepted, err
 	}

@@ -30,7 +30,7 @@ func isLocal(name string) bool { return !strings.HasPrefix(name, config.TenantPr
 
 // stage turns a job of local files into one of files on the server, under one folder:
 //
-//	in/    the inputs and side files, laid out as they are here, so that their order is kept
+//	in/    the inputs and side files, under their absolute paths, so that their names and order are kept
 //	out/N  each output that is to be downloaded
 type stage struct {
 	folder string
@@ -83,16 +83,10 @@ func (s *stage) survey(ctx context.Context, job config.Job) error {
 	return err
 }
 
-// commonFolder is the start, ending in a separator, that all of sorted share.
-func commonFolder(sorted []string) string {
-	if len(sorted) == 0 {
-		return ""
-	}
-	common, _ := filepath.Split(sorted[0])
-	for !strings.HasPrefix(sorted[len(sorted)-1], common) {
-		common = common[:strings.LastIndexByte(common[:len(common)-1], filepath.Separator)+1]
-	}
-	return common
+// within gives the place in in/ of an absolute local path. A drive becomes a folder.
+func within(local string) string {
+	drive := filepath.VolumeName(local)
+	return strings.TrimLeft(filepath.ToSlash(strings.TrimSuffix(drive, ":")+local[len(drive):]), "/")
 }
 
 func (s *stage) temporary() string { return s.folder + "/in" }
@@ -101,11 +95,8 @@ func (s *stage) output(i int) string { return fmt.Sprintf("%s/out/%d", s.folder,
 
 // upload builds and sends what survey found, and gives the job as the server is to see it.
 func (s *stage) upload(ctx context.Context, c *Client, job config.Job, options Options) (config.Job, error) {
-	sorted := slices.Sorted(maps.Keys(s.files))
-	common := commonFolder(sorted)
-	within := func(local string) string { return filepath.ToSlash(local[len(common):]) }
 	var uploads []Upload
-	for _, local := range sorted {
+	for _, local := range slices.Sorted(maps.Keys(s.files)) {
 		uploads = append(uploads, Upload{local, within(local)})
 	}
 	either := func(local func(string) (string, error)) func(string) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mrhost/mrhost/host/internal/service/api"
 	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
@@ -79,7 +80,7 @@ func (s *Store) Stat(_ context.Context, path string) (storage.Info, error) {
 		s.mu.Unlock()
 	}
 	return storage.Info{
-		Path: name, Size: info.Size(), Modified: info.ModTime(), IsDir: info.IsDir(),
+		Path: name, Origin: api.Origin(filepath.ToSlash(name)), Size: info.Size(), Modified: info.ModTime(), IsDir: info.IsDir(),
 		Irregular: !info.IsDir() && !info.Mode().IsRegular(),
 	}, nil
 }
