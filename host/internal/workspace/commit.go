@@ -29,7 +29,14 @@ func newIn(desk string) string  { return storage.Join(desk, "new") }
 func oldIn(desk string) string  { return storage.Join(desk, "old") }
 func planIn(desk string) string { return storage.Join(desk, "plan") }
 
-// Published reports whether a process of the same Owner has committed already. Assemble and Commit then do nothing.
+// HoldsOld reports whether a hidden folder has an earlier output on any desk.
+func HoldsOld(hidden fs.FS) bool {
+	own, _ := fs.Glob(hidden, "old")
+	leased, _ := fs.Glob(hidden, "desks/*/old")
+	return len(own)+len(leased) > 0
+}
+
+// Published reports whether this process, or one of the same Owner, has committed already. Assemble and Commit then do nothing.
 func (w *Workspace) Published() bool { return w.published }
 
 // Assemble readies files, which must be durable and lie in Parts, with a manifest and _SUCCESS.
@@ -58,7 +65,9 @@ func (w *Workspace) Commit(ctx context.Context) (err error) {
 	if w.plan.Old, err = w.checkOutput(ctx); err != nil || w.published {
 		return err
 	}
-	return w.blame(ctx, w.publisher.commit(ctx))
+	err = w.publisher.commit(ctx)
+	w.published = err == nil
+	return w.blame(ctx, err)
 }
 
 // blame gives ErrLost in place of the failures that follow from it.

@@ -88,6 +88,10 @@ func (c copying) undo(ctx context.Context, desk string) error {
 }
 
 func (c copying) rollBack(ctx context.Context, desk string) error {
+	// A replaced run's late delete of _SUCCESS must not undo a commit that has succeeded.
+	if c.published {
+		return nil
+	}
 	if whole, err := exists(ctx, c.store, storage.Join(c.output, successName)); whole || err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -130,5 +131,34 @@ func (s site) misleadsNoReader(old files) {
 	s.Helper()
 	if _, err := CheckWhole(s.ctx, s.store, s.output); err == nil && !s.holds(nil) && !s.holds(old) && !s.holds(after) {
 		s.Fatalf("a reader would take %q for whole", s.walk(s.output))
+	}
+}
+
+// localCopier publishes on a local disk as on S3.
+type localCopier struct{}
+
+func (localCopier) AbortUploads(context.Context, string) error { return nil }
+
+func (localCopier) Copy(ctx context.Context, from, to string) error {
+	content, err := storage.ReadFile(ctx, storage.Local{}, from)
+	if err != nil {
+		return err
+	}
+	return storage.WriteFile(ctx, storage.Local{}, to, content, storage.Hint{Scratch: true})
+}
+
+func TestALateDeleteMisleadsNoReader(t *testing.T) {
+	for _, name := range []string{"part-0", "Key/part-2", successName} {
+		s := newSite(t, t.TempDir())
+		s.publish(Options{}, before)
+		w := s.open(Options{Owner: "job", Overwrite: true})
+		w.publisher = copying{w, localCopier{}}
+		s.must(w.Assemble(s.ctx, s.stage(w, after)))
+		s.must(w.Commit(s.ctx))
+		s.must(s.store.Remove(s.ctx, storage.Join(s.output, name)))
+		s.must(w.Close(s.ctx, false))
+		if _, err := CheckWhole(s.ctx, s.store, s.output); err == nil || !strings.Contains(err.Error(), name) {
+			t.Errorf("without %s, a reader is told %v", name, err)
+		}
 	}
 }

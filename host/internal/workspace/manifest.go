@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mrhost/mrhost/host/internal/storage"
@@ -55,7 +56,7 @@ func exists(ctx context.Context, store storage.Store, path string) (bool, error)
 	return err == nil, err
 }
 
-// CheckWhole fails if folder is an output that is being published, or whose run died in the midst of that.
+// CheckWhole fails if folder is an output that is being published, whose run died in the midst of that, or that has lost a file.
 // It reports whether the folder is an output at all. Only a store without rename ever shows such a state.
 func CheckWhole(ctx context.Context, store storage.Store, folder string) (isOutput bool, _ error) {
 	isOutput, err := exists(ctx, store, storage.Join(folder, manifestName))
@@ -65,13 +66,39 @@ func CheckWhole(ctx context.Context, store storage.Store, folder string) (isOutp
 	} else if !isOutput {
 		return false, err
 	}
-	if whole, err := exists(ctx, store, storage.Join(folder, successName)); whole || err != nil {
-		return true, err
-	}
-	if m, err := readManifest(ctx, store, folder); err != nil || m.Version == 0 {
+	m, err := readManifest(ctx, store, folder)
+	if err != nil || m.Version == 0 {
 		return false, err
 	}
-	return true, fmt.Errorf("%s is only half published, as it has no %s; wait for the job that writes it, or run that job again", folder, successName)
+	if marked, err := exists(ctx, store, storage.Join(folder, successName)); err != nil {
+		return true, err
+	} else if !marked {
+		return true, fmt.Errorf("%s is only half published, as it has no %s; wait for the job that writes it, or run that job again", folder, successName)
+	}
+	return true, m.checkPresent(ctx, store, folder)
+}
+
+// checkPresent fails if folder lacks a file of m. No lease can stop a delete that a replaced run had already begun.
+func (m manifest) checkPresent(ctx context.Context, store storage.Store, folder string) error {
+	backend, err := storage.Backend(store, folder)
+	walker, walks := backend.(storage.Walker)
+	if !walks {
+		return err
+	}
+	names, err := walker.Walk(ctx, folder)
+	// A reader that may not list can only name its files, and so notices a missing one.
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	slices.Sort(names)
+	for _, file := range m.Files {
+		if _, present := slices.BinarySearch(names, file.Name); !present {
+			return fmt.Errorf("%s lacks %s, which its %s lists; run its job again, or remove %[3]s to read what is left", folder, file.Name, manifestName)
+		}
+	}
+	return nil
 }
 
 // checkOutput fails unless the output is absent, this Owner's, or may be replaced. It names the files there.

@@ -2,12 +2,13 @@ package volume
 
 import (
 	"errors"
+	"io/fs"
 	"net/http"
-	"path"
 	"strings"
 
 	"github.com/mrhost/mrhost/host/internal/service/api"
 	"github.com/mrhost/mrhost/host/internal/service/confine"
+	"github.com/mrhost/mrhost/host/internal/workspace"
 )
 
 // Claim is a running job's sole right to its outputs, and the bytes set aside for it.
@@ -93,10 +94,8 @@ func (c *Claim) Reserve(spill bool, need, want int64, quota api.Quota) (int64, e
 func (c *Claim) Release(keep bool) (err error) {
 	v := c.volume
 	for _, output := range c.outputs {
-		// A swap that was cut short has set the earlier output aside there, for the next job to put back.
 		work := confine.WorkFolder(output)
-		_, absent := v.stat(work)
-		if _, noneAside := v.stat(path.Join(work, "old")); !keep && absent == nil && noneAside != nil {
+		if _, absent := v.stat(work); !keep && absent == nil && !v.setAside(output) {
 			err = errors.Join(err, v.root.RemoveAll(work))
 		}
 	}
@@ -108,4 +107,14 @@ func (c *Claim) Release(keep bool) (err error) {
 	defer v.mu.Unlock()
 	delete(v.claims, c)
 	return err
+}
+
+// setAside reports whether a swap that was cut short has left the only copy of output in its working folder,
+// for the next job to put back.
+func (v *Volume) setAside(output string) bool {
+	if _, absent := v.stat(output); absent == nil {
+		return false
+	}
+	work, _ := fs.Sub(v.root.FS(), confine.WorkFolder(output))
+	return work != nil && workspace.HoldsOld(work)
 }
