@@ -82,7 +82,7 @@ func Parse(data []byte, baseDir, source string, overrides Overrides) (job Job, n
 		return Job{}, nil, err
 	}
 	if _, err = job.Resolve(); err == nil {
-		err = d.checkZeros(job)
+		err = d.checkIgnored(job)
 	}
 	if fault, ok := errors.AsType[*Error](err); ok {
 		at := d.locate(fault.Key, origin{source: source})
@@ -92,8 +92,8 @@ func Parse(data []byte, baseDir, source string, overrides Overrides) (job Job, n
 	return job, notices, nil
 }
 
-// checkZeros refuses a zero that a step spells out, where it would silently inherit another value.
-func (d *decoder) checkZeros(job Job) error {
+// checkIgnored refuses what a step spells out to no effect: a zero where it would inherit another value, or scratch.
+func (d *decoder) checkIgnored(job Job) error {
 	var c checker
 	for i, step := range job.Steps {
 		got := inherit(step, job)
@@ -102,6 +102,7 @@ func (d *decoder) checkZeros(job Job) error {
 			_, typed := d.origins[key]
 			c.require(kept || !typed, key, "cannot turn off what the job sets; set it only on the steps that need it")
 		}
+		c.require(step.Scratch == "", itemKey("steps", i, len(job.Steps))+".scratch", "is one folder for all steps; set it on the job")
 		check("group_by", got.GroupBy == step.GroupBy)
 		check("descending", len(got.Descending) == len(step.Descending))
 		check("merge_width", got.MergeWidth == step.MergeWidth)

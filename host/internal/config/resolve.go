@@ -71,6 +71,11 @@ func (j Job) Resolve() (Job, error) {
 	if c.err != nil {
 		return Job{}, c.err
 	}
+	for _, step := range steps {
+		if holds(step.Output.Path, j.Scratch) {
+			return Job{}, &Error{Key: "scratch", Err: fmt.Errorf("lies in the output %s, which appears only when the job is done; choose another folder", step.Output.Path)}
+		}
+	}
 	last := steps[len(steps)-1]
 	return Job{
 		Name: j.Name, Module: j.Module, Params: j.Params, SideFiles: j.SideFiles,
@@ -167,12 +172,12 @@ func mergeMaps[V any](entries, fallback map[string]V) map[string]V {
 }
 
 // overlap reports whether two folders are the same, or one holds the other.
-func overlap(a, b string) bool {
-	if a == "" || b == "" {
-		return false
-	}
-	a, b = filepath.Clean(a)+string(filepath.Separator), filepath.Clean(b)+string(filepath.Separator)
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+func overlap(a, b string) bool { return holds(a, b) || holds(b, a) }
+
+// holds reports whether path is folder, or lies in it.
+func holds(folder, path string) bool {
+	const separator = string(filepath.Separator)
+	return folder != "" && path != "" && strings.HasPrefix(filepath.Clean(path)+separator, filepath.Clean(folder)+separator)
 }
 
 const (

@@ -128,6 +128,8 @@ func (d *decoder) text(node *yaml.Node, kind textKind) (string, error) {
 		return "", wrongType("a path (put a glob with { or [ in quotes)", node)
 	case node.Kind != yaml.ScalarNode:
 		return "", wrongType("text", node)
+	case (kind == pattern || kind == path) && strings.HasPrefix(filepath.ToSlash(text)+"/", "~/"):
+		return "", errors.New("only a shell expands ~; write the full path, or ./~ for a folder of that name")
 	case kind == pattern:
 		return resolvePath(listing.Escape(d.dir), text), nil
 	case kind == path:
