@@ -136,6 +136,32 @@ func TestNamedOutputsHaveTheirOwnFormats(t *testing.T) {
 	run(t, job, host.Options{})
 	wantFiles(t, job, "extra-m-00000", `{"key":"extra","value":1}`+"\n")
 	wantFiles(t, job, "part-r-00000", "extra\t1\nplain\t1\n")
+
+	job.Outputs = map[string]host.Output{"extar": {Format: "jsonl"}}
+	wantFailure(t, job, host.Options{Overwrite: true}, `no output "extar"`, `"extra"`)
+}
+
+func TestAnOutputInsideTheInputFolderIsNoInput(t *testing.T) {
+	job, overwrite := newJob(t, "", "a\t1"), host.Options{Overwrite: true}
+	job.Input[0].Paths = []string{filepath.Dir(job.Output.Path)}
+	run(t, job, host.Options{})
+	run(t, job, overwrite)
+	wantFiles(t, job, "part-*", "a\t1\n")
+
+	job.Input[0].Recursive = true
+	wantFailure(t, job, overwrite, "holds the input")
+}
+
+func TestEmptyFilesAmongGoodOnesGiveNoRecords(t *testing.T) {
+	text := newJob(t, "", "a\t1")
+	text.Input[0].Paths = append(text.Input[0].Paths, write(t, filepath.Join(t.TempDir(), "empty.gz"), ""))
+	text.Output.Format = "sequencefile"
+	run(t, text, host.Options{})
+
+	job := newJob(t, "")
+	job.Input[0] = host.Input{Paths: []string{job.Input[0].Paths[0], text.Output.Path}, Format: "sequencefile"}
+	run(t, job, host.Options{})
+	wantFiles(t, job, "part-*", "a\t1\n")
 }
 
 func TestFoldersByKeyStayInsideTheOutput(t *testing.T) {

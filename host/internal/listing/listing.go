@@ -26,6 +26,8 @@ type Options struct {
 	Format formats.Format
 	// NamedHidden lets a path that is no glob end in a hidden name.
 	NamedHidden bool
+	// Outputs are the job's own. Without Recursive, one that lies in an input folder is passed over.
+	Outputs []string
 }
 
 // parallelStats hides the latency of a remote store.
@@ -143,6 +145,8 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 	switch {
 	case l.isMapFile(ctx, current):
 		current.names = []string{"data"}
+	case len(above) > 0 && !l.Recursive && l.isOutput(info.Path):
+		return nil
 	case len(above) > 0 && !l.Recursive:
 		return fmt.Errorf("%s is a folder inside an input folder; set input.recursive: true, or name the files with a glob", info.Path)
 	case slices.ContainsFunc(above, func(ancestor folder) bool { return l.loops(ctx, ancestor, current) }):
@@ -158,6 +162,12 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 		}
 	}
 	return nil
+}
+
+func (l *lister) isOutput(folder string) bool {
+	return slices.ContainsFunc(l.Outputs, func(output string) bool {
+		return path.Clean(filepath.ToSlash(output)) == path.Clean(folder)
+	})
 }
 
 func (l *lister) children(ctx context.Context, f folder) ([]storage.Info, error) {

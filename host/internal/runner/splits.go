@@ -24,7 +24,11 @@ type input struct {
 const fileCost = 8 << 10
 
 func (r *run) planInput(ctx context.Context, settings config.Input, limits config.Limits) (input, error) {
-	files, err := listing.Files(ctx, r.Store, settings.Paths, listing.Options{Recursive: settings.Recursive, Format: formats.Format(settings.Format)})
+	options := listing.Options{Recursive: settings.Recursive, Format: formats.Format(settings.Format)}
+	for _, step := range r.job.Steps {
+		options.Outputs = append(options.Outputs, step.Output.Path)
+	}
+	files, err := listing.Files(ctx, r.Store, settings.Paths, options)
 	if err != nil {
 		return input{}, err
 	}

@@ -172,6 +172,11 @@ func (s *step) chooseOutputs() (err error) {
 	for _, declared := range s.guest.Outputs {
 		named[declared.Name] = config.Output{}
 	}
+	for _, name := range sortedKeys(s.Outputs) {
+		if _, declared := named[name]; !declared {
+			return configError("outputs", "the guest declares no output %q; it has %s", name, quoted(sortedKeys(named)))
+		}
+	}
 	maps.Copy(named, s.Outputs)
 	if len(named) > maxOutputs {
 		return configError("outputs", "at most %d are allowed; folder_by_key makes any number of folders", maxOutputs)
