@@ -46,6 +46,14 @@ func TestALoopSeesTheRoundBefore(t *testing.T) {
 	wantFailure(t, job, host.Options{Overwrite: true}, `"lefr"`, `"left"`)
 }
 
+func TestATrialShowsALoopThatDidNotSettle(t *testing.T) {
+	var printed, notices strings.Builder
+	run(t, halving(t, 1), host.Options{Limit: 40, Preview: &printed, Log: func(l host.Log) { notices.WriteString(l.Message) }})
+	if printed.String() != "a\t15\nb\t5\n" || !strings.Contains(notices.String(), "did not settle") {
+		t.Errorf("printed %q with the notices %q", printed.String(), notices.String())
+	}
+}
+
 func TestResumeReusesOnlyWhatIsUnchanged(t *testing.T) {
 	for name, c := range map[string]struct {
 		change          func(*host.Job)

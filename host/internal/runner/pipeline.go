@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -52,7 +53,9 @@ func (r *run) runSteps(ctx context.Context, scratch string) error {
 				r.discard(ctx, last)
 			}
 			last, s.rounds = next, append(s.rounds, next)
-			if again, err = next.repeats(); err != nil {
+			if again, err = next.repeats(); errors.Is(err, errUnsettled) && r.Limit > 0 {
+				r.monitor.log(report.Log{Message: fmt.Sprintf("step %s did not settle on these records; the results are those of round %d", s.Name, next.number)})
+			} else if err != nil {
 				return err
 			}
 		}
@@ -137,6 +140,8 @@ func (r *run) discard(ctx context.Context, old *round) {
 	r.removeEach(ctx, r.Store.Remove, paths)
 }
 
+var errUnsettled = errors.New("did not settle")
+
 // repeats reports whether another round must follow this one.
 func (c *round) repeats() (bool, error) {
 	repeat := c.step.Repeat
@@ -156,8 +161,8 @@ func (c *round) repeats() (bool, error) {
 		return false, nil
 	}
 	if c.number >= repeat.Max {
-		return false, fmt.Errorf("step %s did not settle in %d rounds, and %s is still %s; raise repeat.max and pass --resume to go on",
-			c.step.Name, c.number, until.Counter, value)
+		return false, fmt.Errorf("step %s %w in %d rounds, and %s is still %s; raise repeat.max and pass --resume to go on",
+			c.step.Name, errUnsettled, c.number, until.Counter, value)
 	}
 	return true, nil
 }
