@@ -150,6 +150,14 @@ func TestSeqStraySyncs(t *testing.T) {
 	equalRecords(t, readSeq(t, slices.Concat(data, h.marker(), h.marker(), data[h.Size:])), joined(run, run))
 }
 
+func TestSeqShorterBytesKeepNothingOfLongerOnes(t *testing.T) {
+	want := numbered(abi.AppendBin(nil, "hello world"), abi.AppendBin(nil, "hi"), abi.AppendBin(nil, ""))
+	forEachMode(t, func(t *testing.T, o Output) {
+		o.Value = BytesClass
+		equalRecords(t, readSeq(t, writeSeq(t, o, want)), want)
+	})
+}
+
 func TestSeqInsideSeqSplits(t *testing.T) {
 	o := Output{Format: SequenceFile}
 	inner := writeSeq(t, o, numberedTexts(zipfLines(300_000)...))
