@@ -103,8 +103,8 @@ func (b *buffer) addFirst(data []byte, partitioned bool) ([]byte, error) {
 	}
 	if b.count == 0 {
 		b.prefix = key[:min(len(key), maxPrefix)]
-	} else if n := commonPrefix(b.prefix, key); n < len(b.prefix) {
-		b.prefix = b.prefix[:n]
+	} else if !bytes.HasPrefix(key, b.prefix) {
+		b.prefix = b.prefix[:commonPrefix(b.prefix, key)]
 	}
 	b.counts[partition]++
 	b.count++

@@ -31,17 +31,16 @@ var hashOfType = [abi.Ext + 1]Hash{
 // code gives the Java hash code of a valid msgpack key. A tuple hashes like a Java List of its
 // first groupBy fields, each by type; with groupBy 1 it hashes as its bare first field.
 func (h Hash) code(key []byte, groupBy int) (int32, error) {
-	if first := key[0]; first&0xf0 != 0x90 && first != 0xdc && first != 0xdd {
-		code, _, err := h.field(key)
-		return code, err
-	}
-	_, fields, at := abi.Head(key)
-	if groupBy == 1 && fields > 0 {
+	fields, at := tupleHead(key)
+	if at == 0 || groupBy == 1 && fields > 0 {
+		if first := key[at]; first&0xe0 == 0xa0 && h <= HashBytes {
+			return hashBytes(key[at+1:][:first&0x1f]), nil
+		}
 		code, _, err := h.field(key[at:])
 		return code, err
 	}
 	if groupBy > 0 {
-		fields = min(fields, uint64(groupBy))
+		fields = min(fields, groupBy)
 	}
 	sum := int32(1)
 	for range fields {
@@ -52,7 +51,7 @@ func (h Hash) code(key []byte, groupBy int) (int32, error) {
 }
 
 func (h Hash) field(b []byte) (code int32, size int, err error) {
-	t, n, size := head(b)
+	t, n, size := abi.Head(b)
 	switch natural := hashOfType[t]; {
 	case h == HashFloat && natural == HashDouble:
 		f := abi.FloatValue(t, n)

@@ -48,33 +48,78 @@ const (
 
 // normalize appends the normal form of the key at the front of src, and returns the key's size in src.
 func (o *Order) normalize(dst, src []byte) ([]byte, int, error) {
-	t, n, at := head(src)
-	if t != abi.Array {
-		return o.appendField(dst, src, 1)
+	fields, at := tupleHead(src)
+	tuple := at > 0
+	if tuple {
+		dst = append(dst, tagTuple)
 	}
-	dst = append(dst, tagTuple)
-	for field := 1; field <= int(n); field++ {
-		var size int
-		var err error
-		if dst, size, err = o.appendField(dst, src[at:], field); err != nil {
-			return dst, 0, err
+	for field := 1; field <= fields; field++ {
+		start := len(dst)
+		size, written := putCommonField(dst[start:cap(dst)], src[at:])
+		if dst = dst[:start+written]; size == 0 {
+			var err error
+			if dst, size, err = appendField(dst, src[at:]); err != nil {
+				return dst, 0, err
+			}
 		}
-		at += size
+		if at += size; len(o.Descending) > 0 && slices.Contains(o.Descending, field) {
+			flip(dst[start:])
+		}
 	}
-	return append(dst, tagEnd), at, nil
+	if tuple {
+		dst = append(dst, tagEnd)
+	}
+	return dst, at, nil
 }
 
-// head is abi.Head with the commonest cases inlined.
-func head(b []byte) (abi.Type, uint64, int) {
-	if len(b) > 32 && b[0]&0xe0 == 0xa0 {
-		return abi.Str, uint64(b[0] & 0x1f), 1
+// tupleHead gives the number of fields of the key at the front of b, and the size of its head: 0 if it is no tuple.
+func tupleHead(b []byte) (fields, size int) {
+	switch {
+	case len(b) == 0:
+	case b[0]&0xf0 == 0x90:
+		return int(b[0] & 0x0f), 1
+	case b[0]&0xfe == 0xdc:
+		if t, n, size := abi.Head(b); t == abi.Array {
+			return int(n), size
+		}
 	}
-	return abi.Head(b)
+	return 1, 0
 }
 
-func (o *Order) appendField(dst, src []byte, field int) ([]byte, int, error) {
-	start := len(dst)
-	t, n, size := head(src)
+// putCommonField does the work of appendField in a few wide steps, for a str of up to 16 plain bytes or an
+// unsigned int of 32 bits. It returns the sizes read and written, which are 0 for any other field.
+func putCommonField(dst, src []byte) (read, written int) {
+	if len(src) < 17 || len(dst) < 18 {
+		return 0, 0
+	}
+	if n := int(src[0]) - 0xa0; uint(n) <= 16 {
+		first, second := binary.LittleEndian.Uint64(src[1:]), binary.LittleEndian.Uint64(src[9:])
+		if plainBytes(first, second) < n {
+			return 0, 0
+		}
+		dst[0] = tagStr
+		binary.LittleEndian.PutUint64(dst[1:], first)
+		binary.LittleEndian.PutUint64(dst[9:], second)
+		dst[1+n] = tagEnd
+		return n + 1, n + 2
+	}
+	if src[0] == 0xce && src[1] != 0 {
+		dst[0], dst[5] = tagPositive+4, 0
+		*(*[4]byte)(dst[1:]) = [4]byte(src[1:])
+		return 5, 6
+	}
+	return 0, 0
+}
+
+// plainBytes counts the bytes of two little-endian words that come before the first 00 or 01.
+func plainBytes(first, second uint64) int {
+	plain := bits.TrailingZeros64(lowBytes(first))
+	return (plain + plain>>6*bits.TrailingZeros64(lowBytes(second))) >> 3
+}
+
+// appendField appends the ascending form of the field at the front of src, and returns its size in src.
+func appendField(dst, src []byte) ([]byte, int, error) {
+	t, n, size := abi.Head(src)
 	switch t {
 	case abi.Str:
 		dst = appendEscaped(append(dst, tagStr), src[size:], int(n))
@@ -94,9 +139,6 @@ func (o *Order) appendField(dst, src []byte, field int) ([]byte, int, error) {
 		return dst, 0, abi.ErrMalformed
 	default:
 		return dst, 0, unorderable(t)
-	}
-	if len(o.Descending) > 0 && slices.Contains(o.Descending, field) {
-		flip(dst[start:])
 	}
 	return dst, size, nil
 }

@@ -16,27 +16,50 @@ type keyDecoder struct {
 
 // appendKey appends key as msgpack, and returns the size of the part that names its group.
 func (d *keyDecoder) appendKey(dst, key []byte) (out []byte, group int) {
-	if key[0] != tagTuple {
-		dst, _ = d.appendField(dst, key)
-		return dst, len(key)
+	start, at, fields := len(dst), 0, 0
+	if key[0] == tagTuple {
+		dst, at = append(dst, 0), 1
 	}
-	start := len(dst)
-	dst = append(dst, 0)
-	group = len(key)
-	fields := 0
-	for at := 1; at < len(key) && key[at] != tagEnd; {
-		var size int
-		dst, size = d.appendField(dst, key[at:])
+	for group = len(key); at < len(key) && key[at] != tagEnd; {
+		size, written := getCommonField(dst[len(dst):cap(dst)], key[at:cap(key)])
+		if dst = dst[:len(dst)+written]; size == 0 {
+			dst, size = d.appendField(dst, key[at:])
+		}
 		at += size
 		if fields++; fields == d.GroupBy {
 			group = at
 		}
 	}
-	if fields < 16 {
+	switch {
+	case key[0] != tagTuple:
+	case fields < 16:
 		dst[start] = 0x90 | byte(fields)
-		return dst, group
+	default:
+		dst = slices.Replace(dst, start, start+1, abi.AppendArrayHead(nil, fields)...)
 	}
-	return slices.Replace(dst, start, start+1, abi.AppendArrayHead(nil, fields)...), group
+	return dst, group
+}
+
+// getCommonField undoes putCommonField.
+func getCommonField(dst, key []byte) (read, written int) {
+	if len(key) < 18 || len(dst) < 17 {
+		return 0, 0
+	}
+	switch {
+	case key[0] == tagStr:
+		first, second := binary.LittleEndian.Uint64(key[1:]), binary.LittleEndian.Uint64(key[9:])
+		if n := plainBytes(first, second); key[1+n] == tagEnd {
+			dst[0] = 0xa0 | byte(n)
+			binary.LittleEndian.PutUint64(dst[1:], first)
+			binary.LittleEndian.PutUint64(dst[9:], second)
+			return n + 2, n + 1
+		}
+	case key[0] == tagPositive+4 && key[5] == 0:
+		dst[0] = 0xce
+		*(*[4]byte)(dst[1:]) = [4]byte(key[1:])
+		return 6, 5
+	}
+	return 0, 0
 }
 
 // appendGroup appends a group's name as msgpack: under GroupBy 1 the bare field, else a key.
@@ -55,13 +78,7 @@ func (d *keyDecoder) appendField(dst, key []byte) ([]byte, int) {
 	}
 	switch tag := key[0]; tag {
 	case tagStr:
-		// Most strings are short and need no unescaping, so the head is known to be one byte.
-		dst = append(dst, 0)
-		if n := copyPlain(dst, key[1:cap(key)], 31); key[1+n] == tagEnd {
-			dst[len(dst)-1] = 0xa0 | byte(n)
-			return dst[:len(dst)+n], n + 2
-		}
-		return appendUnescaped(dst[:len(dst)-1], key[1:], abi.AppendStrHead)
+		return appendUnescaped(dst, key[1:], abi.AppendStrHead)
 	case tagBin:
 		return appendUnescaped(dst, key[1:], abi.AppendBinHead)
 	case tagNil:

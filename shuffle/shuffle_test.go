@@ -18,7 +18,7 @@ func TestNormalFormOrdersAndDecodes(t *testing.T) {
 	for range 30_000 {
 		decoder := keyDecoder{Order: Order{Descending: [][]int{nil, nil, {1}, {2}, {1, 3}}[r.IntN(5)]}}
 		a, b := randomKey(r), randomKey(r)
-		x, _, _ := decoder.normalize(make([]byte, 0, r.IntN(64)), encodeWide(nil, a))
+		x, _, _ := decoder.normalize(make([]byte, 0, r.IntN(64)), append([]func([]byte, any) []byte{encode, encodeWide}[r.IntN(2)](nil, a), make([]byte, r.IntN(40))...))
 		y, _, _ := decoder.normalize(nil, encode(nil, b))
 		if got, want := bytes.Compare(x, y), compareKeys(a, b, decoder.Descending); got != want {
 			t.Fatalf("%#v and %#v, descending %v, compare as %d, want %d", a, b, decoder.Descending, got, want)

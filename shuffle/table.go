@@ -112,12 +112,7 @@ func (t *table) add(data []byte) (count int64, err error) {
 		if err != nil {
 			return count, err
 		}
-		var touched uint32
-		slots := t.slots
-		for i := range probes {
-			touched += slots[probes[i].hash&uint64(len(slots)-1)].state
-		}
-		t.touched += touched
+		t.touched += locate(t.slots, probes)
 		if t.buffer.Combiner != nil {
 			err = t.appendValues(probes, data)
 		} else {
@@ -237,7 +232,7 @@ func (t *table) parseKey(p *probe, data []byte) (int, error) {
 
 // appendShortest appends the one encoding that all equal keys share, and returns the key's size in src.
 func appendShortest(dst, src []byte, outermost bool) ([]byte, int, error) {
-	t, n, size := head(src)
+	t, n, size := abi.Head(src)
 	switch {
 	case t == abi.Str:
 		return abi.AppendStr(dst, src[size:size+int(n)]), size + int(n), nil
@@ -266,9 +261,44 @@ func appendShortest(dst, src []byte, outermost bool) ([]byte, int, error) {
 	return dst, size, nil
 }
 
+// locate moves the hash of each probe on to a slot that is free or very likely holds its key. It goes in
+// rounds of one step, without branches, so that the cache misses of a round overlap. The result means nothing.
+func locate(slots []slot, probes []probe) (touched uint32) {
+	mask := uint64(len(slots) - 1)
+	for i := range probes {
+		touched += slots[probes[i].hash&mask].state
+	}
+	var pending [maxProbes]uint8
+	count := 0
+	for i := range probes {
+		pending[uint8(count)] = uint8(i)
+		count += probes[i].step(&slots[probes[i].hash&mask])
+	}
+	for count > 0 {
+		round := pending[:count]
+		for _, i := range round {
+			touched += slots[probes[i].hash&mask].state
+		}
+		count = 0
+		for _, i := range round {
+			pending[uint8(count)] = i
+			count += probes[i].step(&slots[probes[i].hash&mask])
+		}
+	}
+	return touched
+}
+
+// step moves p past s, and returns 1, if s clearly holds another key.
+func (p *probe) step(s *slot) int {
+	differs := s.key[0] ^ p.key[0]
+	step := ((differs | -differs) & -uint64(s.state)) >> 63
+	p.hash += step
+	return int(step)
+}
+
 // find returns the slot of p's key, or the free slot where it belongs.
 func (t *table) find(p *probe) *slot {
-	for at := p.hash; ; at++ {
+	for at := t.hash(&p.key); ; at++ {
 		s := &t.slots[at&uint64(len(t.slots)-1)]
 		if s.state == 0 {
 			return s

@@ -32,17 +32,9 @@ func sumSmall(slots []slot, probes []probe, data []byte) int {
 	mask := uint64(len(slots) - 1)
 	for i := range probes {
 		p := &probes[i]
-		at := p.hash
-		s := &slots[at&mask]
-		for (s.key[0]^p.key[0])|(s.key[1]^p.key[1])|uint64(s.state^uint32(abi.Int)) != 0 {
-			if s.state == 0 || p.key[0]>>56 == longKey {
-				return i
-			}
-			at++
-			s = &slots[at&mask]
-		}
-		value := uint64(data[p.value])
-		if value >= 0x80 || int64(s.value) > math.MaxInt64-0x80 {
+		s, value := &slots[p.hash&mask], uint64(data[p.value])
+		// A sum far from overflow and a small value both have nothing left after these shifts.
+		if (s.key[0]^p.key[0])|(s.key[1]^p.key[1])|uint64(s.state^uint32(abi.Int))|s.value>>62|value>>7 != 0 {
 			return i
 		}
 		s.value += value

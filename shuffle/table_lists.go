@@ -32,7 +32,7 @@ func (t *table) appendValues(probes []probe, data []byte) error {
 	for i := range probes {
 		p := &probes[i]
 		s := &t.slots[p.hash&uint64(len(t.slots)-1)]
-		if s.key != p.key {
+		if (s.key[0]^p.key[0])|(s.key[1]^p.key[1]) != 0 || s.state == 0 {
 			s = t.find(p)
 		}
 		if uint32(s.value)+p.size >= s.room {
