@@ -4,5 +4,5 @@ import "os"
 
 // WriteTo is the Writer of a local file that its caller has created.
 func WriteTo(file *os.File, hint Hint) Writer {
-	return &localWriter{file: file, durable: !hint.Scratch}
+	return &localWriter{file: file, durable: !hint.Scratch, final: hint.Final}
 }

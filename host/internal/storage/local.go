@@ -52,7 +52,7 @@ func (Local) Create(_ context.Context, path string, hint Hint) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &localWriter{file: file, durable: !hint.Scratch}, nil
+	return WriteTo(file, hint), nil
 }
 
 // Remove implements Store.
@@ -87,10 +87,14 @@ func (Local) Rename(_ context.Context, from, to string) error { return os.Rename
 // the disk early overlaps the disk's work with ours and leaves Commit little to wait for.
 const writebackStep = 8 << 20
 
+// keptInCache is how much of a final file's end stays cached. Reusing the pages before that
+// is cheaper than taking fresh ones, and leaves the job's input in the cache.
+const keptInCache = 32 << 20
+
 type localWriter struct {
-	file             *os.File
-	durable, done    bool
-	written, flushed int64
+	file                 *os.File
+	durable, final, done bool
+	written, flushed     int64
 }
 
 func (w *localWriter) Write(p []byte) (int, error) {
@@ -98,7 +102,9 @@ func (w *localWriter) Write(p []byte) (int, error) {
 	w.written += int64(n)
 	if w.durable && w.written-w.flushed >= writebackStep {
 		startWriteback(w.file, w.flushed, w.written-w.flushed)
-		w.flushed = w.written
+		if w.flushed = w.written; w.final && w.flushed > keptInCache {
+			dropFromCache(w.file, w.flushed-keptInCache)
+		}
 	}
 	return n, err
 }

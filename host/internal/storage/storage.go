@@ -55,6 +55,8 @@ type File interface {
 type Hint struct {
 	// Scratch marks a file that can be made again, so it need not survive a power cut.
 	Scratch bool
+	// Final marks a file that the job will not read again, so it need not stay in the page cache.
+	Final bool
 	// Size is an upper bound on the file's size, or 0 if there is none.
 	Size int64
 }

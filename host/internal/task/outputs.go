@@ -122,7 +122,7 @@ func (f *partFile) Write(p []byte) (int, error) {
 
 func (p *part) open() error {
 	writer, err := p.format.Create(func(suffix string) (io.Writer, error) {
-		path, w, err := p.create(p.Stage.Staging, storage.Hint{})
+		path, w, err := p.create(p.Stage.Staging, storage.Hint{Final: p.Stage.Staging != p.Stage.Scratch})
 		file := &partFile{p.template, w}
 		file.Name, file.Path = file.Name+suffix, path
 		p.files = append(p.files, file)
