@@ -145,12 +145,18 @@ func (w *Workspace) checkOutput(ctx context.Context) ([]string, error) {
 
 // Holds reports whether path is output or lies in it, however it is spelled. Output must be clean, and pass through no link.
 func Holds(ctx context.Context, store storage.Store, output, path string) (bool, error) {
+	// A store that is confined to a root names files from there, and not from the working folder.
+	if !storage.IsURL(path) && !storage.IsURL(output) && filepath.IsLocal(path) {
+		if info, err := store.Stat(ctx, output); err == nil && filepath.IsLocal(info.Path) {
+			return inFolder(info.Path, filepath.Clean(path)), nil
+		}
+	}
 	clean, err := storage.Abs(path)
 	switch {
 	case err != nil || storage.Scheme(clean) != storage.Scheme(output):
 		return false, err
 	case !storage.IsURL(output):
-		return strings.HasPrefix(realPath(clean)+string(filepath.Separator), output+string(filepath.Separator)), nil
+		return inFolder(output, realPath(clean)), nil
 	}
 	ours, theirs := strings.SplitN(output, "/", 4), strings.SplitN(clean, "/", 4)
 	sameHost := ours[2] == theirs[2]
@@ -165,6 +171,10 @@ func Holds(ctx context.Context, store storage.Store, output, path string) (bool,
 	}
 	there, thereErr := store.Stat(ctx, path)
 	return here.Version == there.Version, errors.Join(err, thereErr)
+}
+
+func inFolder(folder, path string) bool {
+	return strings.HasPrefix(path+string(filepath.Separator), folder+string(filepath.Separator))
 }
 
 // realPath follows the symbolic links of path, or of its folder if it does not exist.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -159,6 +160,27 @@ func checkOverwrite(s site) {
 	s.endsWith(after)
 	s.publish(Options{Overwrite: true}, files{})
 	s.endsWith(files{})
+}
+
+// rooted names files from its root, as a tenant's store does.
+type rooted struct {
+	storage.Local
+	root string
+}
+
+func (r rooted) Stat(ctx context.Context, path string) (storage.Info, error) {
+	info, err := r.Local.Stat(ctx, path)
+	info.Path = strings.TrimPrefix(path, r.root+string(filepath.Separator))
+	return info, err
+}
+
+func TestAConfinedInputIsNotOverwritten(t *testing.T) {
+	s := newSite(t, realPath(t.TempDir()))
+	s.publish(Options{}, before)
+	store := rooted{root: s.folder}
+	s.refused(Options{Store: store, Overwrite: true, Inputs: []string{"out/part-0"}}, "holds the input")
+	s.publish(Options{Store: store, Overwrite: true, Inputs: []string{"outer/part-0"}}, after)
+	s.endsWith(after)
 }
 
 func checkExclusion(s site) {
