@@ -131,3 +131,26 @@ func TestBytesAreCountedExactly(t *testing.T) {
 	check(t, u.Remove(t.Context(), "c"))
 	exact("a removal")
 }
+
+func TestAFolderOfManyFilesIsListedAndArchivedWhole(t *testing.T) {
+	t.Parallel()
+	u := newService(t).tenant("alice")
+	const files = 600
+	check(t, os.MkdirAll(filepath.Join(u.root(), "many", "empty"), 0o700))
+	for i := range files {
+		check(t, os.WriteFile(filepath.Join(u.root(), "many", fmt.Sprintf("%03d", i)), nil, 0o600))
+	}
+	listed, err := u.List(t.Context(), "many")
+	if err != nil || len(listed) != files+1 || listed[0].Name != "000" || !listed[files].Folder {
+		t.Errorf("listed %d, %v", len(listed), err)
+	}
+	if _, text := u.call(u.secret, http.MethodGet, "/v1/folders/many/empty", ""); text != "[]\n" {
+		t.Errorf("an empty folder gives %q", text)
+	}
+	if _, text := u.call(u.secret, http.MethodGet, "/v1/archives/many", ""); strings.Count(text, "ustar") != files {
+		t.Errorf("archived %d", strings.Count(text, "ustar"))
+	}
+	if used := u.usage("stored"); used != (files+2)*confine.EntryCost {
+		t.Errorf("%d bytes are stored", used)
+	}
+}

@@ -142,7 +142,7 @@ paths:
   /v1/folders/{path}:
     get:
       operationId: listFolder
-      summary: List a folder, or describe a file
+      summary: List a folder in no order, or describe a file
       parameters: [{$ref: "#/components/parameters/path"}]
       responses:
         "200": {description: Done, content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/File"}}}}}

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mrhost/mrhost/host/internal/service/api"
 	"github.com/mrhost/mrhost/host/internal/storage"
@@ -42,9 +44,11 @@ func onFile(endpoint, name string) string {
 	return "/v1/" + endpoint + "/" + name
 }
 
-// List describes what a folder holds, or one file.
+// List describes what a folder holds, by name, or one file.
 func (c *Client) List(ctx context.Context, name string) ([]api.File, error) {
-	return fetch[[]api.File](ctx, c, request{method: http.MethodGet, path: onFile("folders", name)})
+	files, err := fetch[[]api.File](ctx, c, request{method: http.MethodGet, path: onFile("folders", name)})
+	slices.SortFunc(files, func(a, b api.File) int { return strings.Compare(a.Name, b.Name) })
+	return files, err
 }
 
 // Remove deletes a file, or a folder with all it holds.

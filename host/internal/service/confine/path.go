@@ -2,9 +2,7 @@
 package confine
 
 import (
-	"io/fs"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -60,22 +58,4 @@ func Hidden(name string) bool {
 // WorkFolder is the hidden folder in which a job prepares an output.
 func WorkFolder(output string) string {
 	return path.Join(path.Dir(output), "."+path.Base(output)+hiddenSuffix)
-}
-
-// EntryCost is what a file or folder counts for beside its bytes, which bounds their number.
-const EntryCost = 4 << 10
-
-// Measure calls visit with the cost of name and of everything under it. It follows no link below name.
-func Measure(root *os.Root, name string, visit func(name string, cost int64)) {
-	_ = fs.WalkDir(root.FS(), name, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil
-		}
-		cost := int64(EntryCost)
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			cost += info.Size()
-		}
-		visit(name, cost)
-		return nil
-	})
 }

@@ -2,8 +2,10 @@ package server
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"hash"
 	"io"
@@ -60,7 +62,21 @@ func (*call) removeFile(files *volume.Volume, name string) (any, error) {
 	return nil, files.Remove(name)
 }
 
-func (*call) listFolder(files *volume.Volume, name string) (any, error) { return files.List(name) }
+// listFolder writes its array as it goes, as a folder may be too large to hold.
+func (c *call) listFolder(files *volume.Volume, name string) (any, error) {
+	c.Header().Set("Content-Type", "application/json")
+	before, encoder := "[", json.NewEncoder(c)
+	err := files.List(name, func(file api.File) error {
+		_, err := io.WriteString(c, before)
+		before = ","
+		return cmp.Or(err, encoder.Encode(file))
+	})
+	if err != nil || before == "[" {
+		return []api.File{}, err
+	}
+	_, err = io.WriteString(c, "]\n")
+	return nil, err
+}
 
 func (c *call) putArchive(files *volume.Volume, name string) (any, error) {
 	return nil, files.Extract(name, c, c.quota)

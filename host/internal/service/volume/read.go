@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
-	"path"
 	"strings"
 
 	"github.com/mrhost/mrhost/host/internal/service/api"
@@ -34,33 +33,31 @@ func (v *Volume) OpenFile(name string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-// List describes what a folder holds, or one file.
-func (v *Volume) List(name string) ([]api.File, error) {
-	describe := func(info fs.FileInfo) api.File {
+// List describes what a folder holds, in no order, or one file.
+func (v *Volume) List(name string, show func(api.File) error) error {
+	describe := func(info fs.FileInfo) error {
 		file := api.File{Name: info.Name(), Modified: info.ModTime().UTC(), Folder: info.IsDir()}
 		if !file.Folder {
 			file.Size = info.Size()
 		}
-		return file
+		return show(file)
 	}
 	info, err := v.stat(name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !info.IsDir() {
-		return []api.File{describe(info)}, nil
+		return describe(info)
 	}
-	entries, err := fs.ReadDir(v.root.FS(), name)
-	files := []api.File{}
-	for _, entry := range entries {
-		if info, err := v.stat(path.Join(name, entry.Name())); err == nil && !confine.Hidden(entry.Name()) {
-			files = append(files, describe(info))
+	return confine.Each(v.root, name, func(inner string) error {
+		if info, err := v.stat(inner); err == nil && !confine.Hidden(inner) {
+			return describe(info)
 		}
-	}
-	return files, err
+		return nil
+	})
 }
 
-// Archive writes the files under a folder as a tar archive. It leaves links out.
+// Archive writes the files under a folder as a tar archive, in no order. It leaves links out.
 func (v *Volume) Archive(folder string, w io.Writer) error {
 	if info, err := v.stat(folder); err != nil {
 		return err
@@ -68,9 +65,18 @@ func (v *Volume) Archive(folder string, w io.Writer) error {
 		return api.Errorf(http.StatusBadRequest, "%s is not a folder; download it as a file", folder)
 	}
 	archive, buffer := tar.NewWriter(w), make([]byte, copyBuffer)
-	err := fs.WalkDir(v.root.FS(), folder, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || confine.Hidden(name) {
+	var add func(name string) error
+	add = func(name string) error {
+		if confine.Hidden(name) {
+			return nil
+		}
+		switch entry, err := v.root.Lstat(name); {
+		case err != nil:
 			return err
+		case entry.IsDir():
+			return confine.Each(v.root, name, add)
+		case !entry.Mode().IsRegular():
+			return nil
 		}
 		file, info, err := v.OpenFile(name)
 		if err != nil {
@@ -82,8 +88,8 @@ func (v *Volume) Archive(folder string, w io.Writer) error {
 			_, err = io.CopyBuffer(archive, io.LimitReader(file, info.Size()), buffer)
 		}
 		return err
-	})
-	if err != nil {
+	}
+	if err := confine.Each(v.root, folder, add); err != nil {
 		return err
 	}
 	return archive.Close()
