@@ -128,6 +128,12 @@ func checkReads(s subject) {
 		if err := errors.Join(err, part.Close()); err != nil || !bytes.Equal(got, content[r[0]:r[1]]) {
 			s.Errorf("range %v: %d bytes, %v", r, len(got), err)
 		}
+		piece, err := storage.OpenPiece(s.ctx, s.Store, path, r[0], r[1])
+		must(s.T, err)
+		got, err = io.ReadAll(io.NewSectionReader(piece, r[0]/2, 1<<40))
+		if err := errors.Join(err, piece.Close()); err != nil || !bytes.Equal(got, content[r[0]/2:]) {
+			s.Errorf("around the piece %v: %d bytes, %v", r, len(got), err)
+		}
 	}
 }
 

@@ -69,7 +69,13 @@ func (s *source) next(in *input, _ bool) error {
 }
 
 func (s *source) open(piece *Piece) error {
-	file, err := s.env.Store.Open(s.ctx, piece.File.Path)
+	// A reader looks at the byte before its piece, and reads on past its last record. A sample stops early.
+	const overshoot = 1 << 20
+	end := piece.End
+	if piece.Batches == 1 {
+		end = piece.Start
+	}
+	file, err := storage.OpenPiece(s.ctx, s.env.Store, piece.File.Path, max(piece.Start-1, 0), end+overshoot)
 	if err != nil {
 		return err
 	}
