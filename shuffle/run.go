@@ -124,4 +124,3 @@ func (w *runWriter) close(err error) (Run, error) {
 	}
 	return w.run, err
 }
-
