@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,4 +129,26 @@ func TestACombinerThatWouldChangeTheResultIsRefused(t *testing.T) {
 	job = newJob(t, "map", "a")
 	job.Combine = "sum"
 	wantFailure(t, job, host.Options{}, "needs reduce: sum")
+}
+
+func TestACrashIsToldOnce(t *testing.T) {
+	for _, word := range []string{"panic", "hoard"} {
+		job := newJob(t, "map", word)
+		job.Limits.GuestMemory = 32 << 20
+		wantFailure(t, job, host.Options{Log: func(log host.Log) { t.Errorf("%s logged %q", word, log.Message) }}, "at offset 0")
+	}
+}
+
+func TestASideTableTooLargeNamesTheLimit(t *testing.T) {
+	var table strings.Builder
+	for i := range 1_000_000 {
+		fmt.Fprintf(&table, "%d\tthe name of product %d\n", i, i)
+	}
+	job, err := host.Load("../samples/lookup/config.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	job.Output.Path, job.Limits.GuestMemory = filepath.Join(t.TempDir(), "out"), 16<<20
+	job.SideFiles["table"] = write(t, filepath.Join(t.TempDir(), "table"), table.String())
+	wantFailure(t, job, host.Options{}, "in setup", "limits.guest_memory")
 }

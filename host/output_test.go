@@ -193,3 +193,20 @@ func TestLimitPrintsAndWritesNothing(t *testing.T) {
 	}
 	wantBeside(t, job, "in")
 }
+
+func TestUndeclaredClassesAreTheSameInEveryPart(t *testing.T) {
+	job := newJob(t, "", `{"key":"é","value":1}`)
+	job.Input[0].Format, job.Output.Format, job.Reducers = "jsonl", "sequencefile", new(4)
+	run(t, job, host.Options{})
+	if parts := read(t, job, "part-*"); strings.Count(parts, "io.Text") != 4 || strings.Count(parts, "io.LongWritable") != 4 {
+		t.Errorf("parts %q", parts)
+	}
+	write(t, job.Input[0].Paths[0], `{"key":"a","value":1}`+"\n"+`{"key":"é","value":0.5}`)
+	wantFailure(t, job, host.Options{Overwrite: true}, "output.value")
+}
+
+func TestARecordThatTheHostCannotTakeIsPlaced(t *testing.T) {
+	job := newJob(t, "", `{"key":1,"value":1}`, `{"key":{"a":1},"value":1}`)
+	job.Input[0].Format = "jsonl"
+	wantFailure(t, job, host.Options{}, "/in between offsets 0 and 20", `key {"a":1}`, "has no order")
+}

@@ -129,3 +129,18 @@ func TestResumeReusesSpilledTasksThatAreIntact(t *testing.T) {
 		wantFiles(t, job, "part-*", strings.Join(append(lines, "print", ""), "\t1\n"))
 	}
 }
+
+func TestALoopsNamedOutputKeepsEveryRound(t *testing.T) {
+	const want = "a\t36\nb\t12\na\t18\nb\t6\na\t9\nb\t3\na\t4\nb\t1\n"
+	job := halving(t, 3)
+	job.Steps[1].Job, job.Steps[1].Params = "trace", map[string]string{"trace": "true"}
+	wantFailure(t, job, host.Options{}, "repeat.max")
+	job.Steps[1].Repeat.Max = 9
+	run(t, job, host.Options{Resume: true})
+	wantFiles(t, job, "extra-m-00000", want)
+
+	job.Module, job.Steps[0].Module, job.Steps[1].Module = "", guest, guest
+	job.Steps = append(job.Steps, host.Job{Input: []host.Input{{Step: "halve", Output: "extra"}}, Reducers: new(0)})
+	run(t, job, host.Options{Overwrite: true})
+	wantFiles(t, job, "part-*", want)
+}

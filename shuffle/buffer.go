@@ -54,7 +54,7 @@ func (b *buffer) addFirst(data []byte, partitioned bool) ([]byte, error) {
 	room := cap(key)
 	key, at, err := b.Order.normalize(key, data)
 	if err != nil {
-		return nil, fmt.Errorf("bad key: %w", err)
+		return nil, badKey(data, err)
 	}
 
 	var partition int
@@ -62,13 +62,13 @@ func (b *buffer) addFirst(data []byte, partitioned bool) ([]byte, error) {
 	case partitioned:
 		var size int
 		if partition, size, err = b.givenPartition(data[at:]); err != nil {
-			return nil, &KeyError{bytes.Clone(data[:at]), err}
+			return nil, badKey(data, err)
 		}
 		at += size
 	case len(b.counts) > 1:
 		code, err := b.Hash.code(data, b.Order.GroupBy)
 		if err != nil {
-			return nil, &KeyError{bytes.Clone(data[:at]), err}
+			return nil, badKey(data, err)
 		}
 		partition = int(uint32(code&math.MaxInt32) % uint32(len(b.counts)))
 	}

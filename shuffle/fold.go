@@ -53,7 +53,7 @@ func appendNumber(dst []byte, kind abi.Type, n uint64) []byte {
 }
 
 func notSummable(t abi.Type) error {
-	return fmt.Errorf("sum needs numbers, but a value has type %s", t)
+	return fmt.Errorf("sum needs numbers, but a value has type %s: parse it in a map, or use another reduce", t)
 }
 
 var errOverflow = errors.New("the sum does not fit a 64-bit integer: emit floats, or reduce in the guest")

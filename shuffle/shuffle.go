@@ -7,8 +7,11 @@
 package shuffle
 
 import (
+	"bytes"
 	"errors"
 	"io"
+
+	"github.com/mrhost/mrhost/abi"
 )
 
 // Store keeps runs. An error from it, such as a cancellation, stops the work in hand.
@@ -41,6 +44,14 @@ type KeyError struct {
 	// Key is in msgpack.
 	Key []byte
 	Err error
+}
+
+// badKey is the error for the key at the front of data.
+func badKey(data []byte, err error) error {
+	if size := abi.Size(data); size > 0 {
+		return &KeyError{bytes.Clone(data[:size]), err}
+	}
+	return err
 }
 
 func (e *KeyError) Error() string { return e.Err.Error() }

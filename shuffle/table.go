@@ -3,7 +3,6 @@ package shuffle
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"hash/maphash"
 	"math"
 	"math/bits"
@@ -210,12 +209,12 @@ func (t *table) parseKey(p *probe, data []byte) (int, error) {
 	start := len(t.keys)
 	keys, size, err := appendShortest(t.keys, data, true)
 	if err != nil {
-		return 0, fmt.Errorf("bad key: %w", err)
+		return 0, badKey(data, err)
 	}
 	if t.buffer.Partitioned {
 		partition, n, err := t.buffer.givenPartition(data[size:])
 		if err != nil {
-			return 0, &KeyError{bytes.Clone(data[:size]), err}
+			return 0, badKey(data, err)
 		}
 		keys, size = abi.AppendInt(keys, int64(partition)), size+n
 	}

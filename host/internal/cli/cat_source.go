@@ -111,8 +111,11 @@ func unescapeFlag(text string) string {
 
 // list gives the files of each path in turn.
 func (s *recordSource) list(ctx context.Context, paths ...string) (all []storage.Info, _ error) {
-	opts := listing.Options{Recursive: s.recursive, Format: s.input.Format, NamedHidden: true}
+	opts := listing.Options{Format: s.input.Format, NamedHidden: true}
 	for _, path := range paths {
+		// A job's output may have a folder for each key.
+		_, notAnOutput := s.store.Stat(ctx, storage.Join(path, "_MANIFEST"))
+		opts.Recursive = s.recursive || notAnOutput == nil
 		files, err := listing.Files(ctx, s.store, []string{path}, opts)
 		if err != nil {
 			return nil, err

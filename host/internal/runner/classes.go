@@ -1,6 +1,9 @@
 package runner
 
 import (
+	"cmp"
+	"context"
+	"io"
 	"slices"
 
 	"github.com/mrhost/mrhost/abi"
@@ -69,6 +72,32 @@ func (s *step) outputClasses(mapped classes) map[string]classes {
 	return all
 }
 
+// lacksClass reports whether an output's format needs a class that its settings do not give.
+func lacksClass(out config.Output) bool {
+	format := formats.Format(out.Format)
+	return (format == formats.SequenceFile || format == formats.MapFile) && (out.Key == "" || out.Value == "")
+}
+
+// classesOfFirstRecord fills the classes that out still lacks from the first record in parts, if there is one.
+func (r *run) classesOfFirstRecord(ctx context.Context, out config.Output, parts []task.Part) (config.Output, error) {
+	classOf := func(value []byte) string {
+		t, _, _ := abi.Head(value)
+		return string(formats.ClassFor(t.String()))
+	}
+	for found := false; len(parts) > 0 && !found && lacksClass(out); parts = parts[1:] {
+		err := r.readPart(ctx, parts[0], func(batch *abi.Batch) error {
+			out.Key = cmp.Or(out.Key, classOf(batch.Data))
+			out.Value = cmp.Or(out.Value, classOf(batch.Data[abi.Size(batch.Data):]))
+			found = true
+			return io.EOF
+		})
+		if err != nil {
+			return out, err
+		}
+	}
+	return out, nil
+}
+
 // withClasses fills in the classes that the settings of a SequenceFile or MapFile leave out.
 func withClasses(outputs map[string]config.Output, all map[string]classes) (map[string]config.Output, error) {
 	filled := map[string]config.Output{}
@@ -77,7 +106,7 @@ func withClasses(outputs map[string]config.Output, all map[string]classes) (map[
 		if name != task.Main {
 			at = "outputs." + name + "."
 		}
-		if format := formats.Format(out.Format); format == formats.SequenceFile || format == formats.MapFile {
+		if lacksClass(out) {
 			if err := fillClass(&out.Key, all[name].Key, at+"key"); err != nil {
 				return nil, err
 			}

@@ -31,8 +31,10 @@ type round struct {
 // outcome is what a round leaves.
 type outcome struct {
 	Parts, Rejects []task.Part
-	Classes        map[string]classes
-	Report         report.Step
+	// Final says that the parts are in their output's format. Otherwise they are intermediate.
+	Final   bool
+	Classes map[string]classes
+	Report  report.Step
 }
 
 // runSteps runs every step, or recalls it from the journal.
@@ -107,7 +109,7 @@ func identities(files []storage.Info) (names []string) {
 	return names
 }
 
-// direct reports whether a step's tasks write its final files. Others write lossless intermediate ones.
+// direct reports whether a step's tasks may write its final files, as nothing else reads its records.
 func (r *run) direct(s *step) bool { return s.workspace != nil && !s.read && s.Repeat == nil }
 
 // materialize makes sure that a round's files are there, running it and what it reads if they are not.
@@ -133,11 +135,41 @@ func (r *run) materialize(ctx context.Context, current *round) (err error) {
 // discard removes the records of a round that its successor has replaced.
 func (r *run) discard(ctx context.Context, old *round) {
 	old.present = false
-	paths := make([]string, len(old.Parts))
-	for i, part := range old.Parts {
-		paths[i] = part.Path
+	var paths []string
+	for _, part := range old.Parts {
+		if !old.step.accumulates(part.Output) {
+			paths = append(paths, part.Path)
+		}
 	}
 	r.removeEach(ctx, r.Store.Remove, paths)
+}
+
+// accumulates reports whether an output keeps the records of every round. The main output, and one
+// that the next round reads, hold the loop's state, which each round replaces.
+func (s *step) accumulates(output string) bool { return output != task.Main && !s.fedBack[output] }
+
+// partsOf gives the parts of one output as it stands after c, which must be present.
+func (r *run) partsOf(ctx context.Context, c *round, output string) ([]task.Part, error) {
+	rounds := []*round{c}
+	if c.number > 1 && c.step.accumulates(output) {
+		rounds = c.step.rounds[:c.number]
+	}
+	return r.collect(ctx, rounds, func(c *round) []task.Part {
+		return slices.DeleteFunc(slices.Clone(c.Parts), func(part task.Part) bool { return part.Output != output })
+	})
+}
+
+// collect lists the files that pick finds in each round, and runs a round again if they are gone.
+func (r *run) collect(ctx context.Context, rounds []*round, pick func(*round) []task.Part) (parts []task.Part, err error) {
+	for _, c := range rounds {
+		if files := (task.Result{Parts: pick(c)}); !c.present && !files.Intact(ctx, r.Store) {
+			if err := r.materialize(ctx, c); err != nil {
+				return nil, err
+			}
+		}
+		parts = append(parts, pick(c)...)
+	}
+	return parts, nil
 }
 
 var errUnsettled = errors.New("did not settle")

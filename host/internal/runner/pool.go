@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/mrhost/mrhost/host/internal/report"
 	"github.com/mrhost/mrhost/host/internal/storage"
@@ -78,17 +79,29 @@ func (p *pool) runPhase(ctx context.Context, specs []task.Spec) ([]task.Result, 
 	return results, ctx.Err()
 }
 
+// maxSyncing is how many tasks may wait for the disk while others take their workers. With many small parts that wait would dominate.
+const maxSyncing = 16
+
 func (p *pool) runHere(ctx context.Context, specs []task.Spec, results []task.Result) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(p.workers)
+	group.SetLimit(p.workers + maxSyncing)
+	working := semaphore.NewWeighted(int64(p.workers))
 	for i, spec := range specs {
-		if ctx.Err() != nil {
+		if working.Acquire(ctx, 1) != nil {
 			break
 		}
+		env := p.env
+		env.Syncing = sync.OnceFunc(func() { working.Release(1) })
 		group.Go(func() (err error) {
+			defer func() {
+				// After a failure the worker stays taken, so that no more tasks start.
+				if err == nil {
+					env.Syncing()
+				}
+			}()
 			recalled := p.recall(ctx, spec, &results[i])
 			if !recalled {
-				if results[i], err = task.Run(ctx, p.env, spec); err != nil {
+				if results[i], err = task.Run(ctx, env, spec); err != nil {
 					return err
 				}
 			}

@@ -31,12 +31,12 @@ func (r *run) preview(ctx context.Context) error {
 		if name != task.Main {
 			fmt.Fprintf(w, "# output %s\n", name)
 		}
-		for _, part := range last.Parts {
-			if part.Output == name {
-				if err := r.printPart(ctx, w, part, last.step.outputs[name].Separator); err != nil {
-					return err
-				}
-			}
+		parts, err := r.partsOf(ctx, last, name)
+		if err == nil {
+			err = r.printParts(ctx, w, parts, last.step.outputs[name].Separator)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	rejects, err := r.rejects(ctx)
@@ -49,7 +49,19 @@ func (r *run) preview(ctx context.Context) error {
 	return err
 }
 
-func (r *run) printPart(ctx context.Context, w io.Writer, part task.Part, separator *string) error {
+func (r *run) printParts(ctx context.Context, w io.Writer, parts []task.Part, separator *string) error {
+	writer, err := formats.Output{Separator: separator}.Create(func(string) (io.Writer, error) { return w, nil })
+	if err != nil {
+		return err
+	}
+	for i := 0; i < len(parts) && err == nil; i++ {
+		err = r.readPart(ctx, parts[i], writer.Write)
+	}
+	return cmp.Or(err, writer.Close())
+}
+
+// readPart gives take each batch of an intermediate part, until it returns io.EOF.
+func (r *run) readPart(ctx context.Context, part task.Part, take func(*abi.Batch) error) error {
 	file, err := r.Store.Open(ctx, part.Path)
 	if err != nil {
 		return err
@@ -61,17 +73,13 @@ func (r *run) printPart(ctx context.Context, w io.Writer, part task.Part, separa
 		return err
 	}
 	defer reader.Close()
-	writer, err := formats.Output{Separator: separator}.Create(func(string) (io.Writer, error) { return w, nil })
-	if err != nil {
-		return err
-	}
-	var batch abi.Batch
-	for err == nil {
-		if err = reader.Read(&batch); errors.Is(err, io.EOF) {
-			return writer.Close()
-		} else if err == nil {
-			err = writer.Write(&batch)
+	for batch := new(abi.Batch); err == nil; {
+		if err = reader.Read(batch); err == nil {
+			err = take(batch)
 		}
 	}
-	return cmp.Or(err, writer.Close())
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }

@@ -109,21 +109,25 @@ func (r *run) sumUp() {
 
 // finalParts gives the parts of a round in the formats that its step asks for.
 func (r *run) finalParts(ctx context.Context, c *round) (parts []task.Part, err error) {
-	if err := r.materialize(ctx, c); err != nil || r.direct(c.step) {
+	if err := r.materialize(ctx, c); err != nil || c.Final {
 		return c.Parts, err
 	}
 	stage := &task.Stage{Step: c.step.Job, Label: c.step.Name + "/", Scratch: c.scratch, Staging: c.step.workspace.Parts}
 	if stage.Outputs, err = withClasses(c.step.outputs, c.Classes); err != nil {
 		return nil, err
 	}
-	specs := make([]task.Spec, len(c.Parts))
-	for i, part := range c.Parts {
-		file, err := r.Store.Stat(ctx, part.Path)
+	var specs []task.Spec
+	for _, name := range sortedKeys(stage.Outputs) {
+		intermediates, err := r.partsOf(ctx, c, name)
+		if err == nil {
+			stage.Outputs[name], err = r.classesOfFirstRecord(ctx, stage.Outputs[name], intermediates)
+		}
+		if err == nil {
+			specs, err = r.appendWriteTasks(ctx, specs, intermediates)
+		}
 		if err != nil {
 			return nil, err
 		}
-		split := task.Split{Input: config.Input{Format: intermediate.Format}, Pieces: []task.Piece{wholeFile(file)}}
-		specs[i] = task.Spec{Kind: task.Write, Index: i, Part: part, Splits: []task.Split{split}}
 	}
 	p := r.newPool(c, stage)
 	defer p.close()
@@ -132,6 +136,23 @@ func (r *run) finalParts(ctx context.Context, c *round) (parts []task.Part, err 
 		parts = append(parts, result.Parts...)
 	}
 	return parts, err
+}
+
+// appendWriteTasks adds a task for each part of one output. Parts of the same name, from several rounds, become one.
+func (r *run) appendWriteTasks(ctx context.Context, specs []task.Spec, parts []task.Part) ([]task.Spec, error) {
+	splits := map[string]*task.Split{}
+	for _, part := range parts {
+		file, err := r.Store.Stat(ctx, part.Path)
+		if err != nil {
+			return nil, err
+		}
+		if splits[part.Task] == nil {
+			one := []task.Split{{Input: config.Input{Format: intermediate.Format}}}
+			specs, splits[part.Task] = append(specs, task.Spec{Kind: task.Write, Index: len(specs), Part: part, Splits: one}), &one[0]
+		}
+		splits[part.Task].Pieces = append(splits[part.Task].Pieces, wholeFile(file))
+	}
+	return specs, nil
 }
 
 // gatherRejects joins the rejects of all tasks into one file, if there are any.
@@ -157,18 +178,12 @@ func (r *run) gatherRejects(ctx context.Context) ([]workspace.File, error) {
 }
 
 // rejects lists the rejects of every round.
-func (r *run) rejects(ctx context.Context) (rejects []task.Part, err error) {
+func (r *run) rejects(ctx context.Context) ([]task.Part, error) {
+	var rounds []*round
 	for _, s := range r.steps {
-		for _, c := range s.rounds {
-			if files := (task.Result{Rejects: c.Rejects}); !files.Intact(ctx, r.Store) {
-				if err := r.materialize(ctx, c); err != nil {
-					return nil, err
-				}
-			}
-			rejects = append(rejects, c.Rejects...)
-		}
+		rounds = append(rounds, s.rounds...)
 	}
-	return rejects, nil
+	return r.collect(ctx, rounds, func(c *round) []task.Part { return c.Rejects })
 }
 
 func (r *run) copyPart(ctx context.Context, w io.Writer, part task.Part) error {

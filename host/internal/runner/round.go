@@ -80,14 +80,14 @@ func (r *run) roundInputs(ctx context.Context, c *round) (_ []input, err error) 
 		}
 		settings := c.step.Input[i]
 		settings.Format = intermediate.Format
-		var files []storage.Info
-		for _, part := range source.Parts {
-			if part.Output == settings.Output {
-				file, err := r.Store.Stat(ctx, part.Path)
-				if err != nil {
-					return nil, err
-				}
-				files = append(files, file)
+		parts, err := r.partsOf(ctx, source, settings.Output)
+		if err != nil {
+			return nil, err
+		}
+		files := make([]storage.Info, len(parts))
+		for i, part := range parts {
+			if files[i], err = r.Store.Stat(ctx, part.Path); err != nil {
+				return nil, err
 			}
 		}
 		if inputs[i], err = r.divide(ctx, settings, c.step.Limits, files); err != nil {
@@ -116,10 +116,16 @@ func (r *run) newStage(c *round, inputs []input, done *outcome) (_ *task.Stage, 
 		return nil, err
 	}
 	done.Classes = s.outputClasses(mapped)
-	if r.direct(s) {
-		stage.Staging = s.workspace.Parts
-		stage.Outputs, err = withClasses(s.outputs, done.Classes)
-		return stage, err
+	if s.workspace != nil {
+		outputs, err := withClasses(s.outputs, done.Classes)
+		if err != nil {
+			return nil, err
+		}
+		// Classes that only the records can tell must be the same in every part, so the records come first.
+		if done.Final = r.direct(s) && !slices.ContainsFunc(slices.Collect(maps.Values(outputs)), lacksClass); done.Final {
+			stage.Staging, stage.Outputs = s.workspace.Parts, outputs
+			return stage, nil
+		}
 	}
 	for name := range s.outputs {
 		stage.Outputs[name] = intermediate

@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -141,7 +142,7 @@ func (r *run) runAndPublish(ctx context.Context) (err error) {
 		}
 		if keep {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("finished work is kept in %s; pass --resume to use it, or run without to clear it",
-				r.final().workspace.Hidden())})
+				cmp.Or(r.job.Scratch, r.final().workspace.Hidden()))})
 		}
 		if closeErr := r.closeWorkspaces(ctx, keep); closeErr != nil {
 			r.monitor.log(report.Log{Message: fmt.Sprintf("could not clean up: %v", closeErr)})

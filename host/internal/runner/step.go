@@ -30,6 +30,8 @@ type step struct {
 	outputs map[string]config.Output
 	// read says that a later step or round reads this one's records.
 	read bool
+	// fedBack has the outputs that each round of a loop hands to the next.
+	fedBack map[string]bool
 	// workspace is set while a step with an output path runs.
 	workspace *workspace.Workspace
 	// rounds are those run so far.
@@ -39,7 +41,7 @@ type step struct {
 // plan checks all steps before any runs.
 func (r *run) plan(ctx context.Context) error {
 	for _, settings := range r.job.Steps {
-		s := &step{Job: settings}
+		s := &step{Job: settings, fedBack: map[string]bool{}}
 		if err := r.planStep(ctx, s); err != nil {
 			return InStep(r.job, settings, err)
 		}
@@ -210,6 +212,7 @@ func (r *run) checkStepInputs() error {
 					return configError("input.output", "step %s reads the output %q of step %s, which has none of that name", s.Name, in.Output, source.Name)
 				}
 				source.read, read[stepOutput{source.Name, in.Output}] = true, true
+				source.fedBack[in.Output] = source.fedBack[in.Output] || source == s
 			}
 		}
 	}

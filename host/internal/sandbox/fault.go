@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -46,6 +47,11 @@ var (
 	// frameLine is a line of wazero's trace: module, function and signature.
 	frameLine = regexp.MustCompile(`(?m)^\t\.(.*)\([a-z0-9,]*\)(?: \(?[a-z0-9,]+\)?)?$`)
 )
+
+// StartsCrashReport reports whether a line of stderr starts what a guest prints as it dies, which a Fault then sums up.
+func StartsCrashReport(line []byte) bool {
+	return lastWords.Match(line) || bytes.HasPrefix(line, []byte("runtime: "))
+}
 
 // verdict turns the way a call into the guest ended into Run's error.
 func (in *instance) verdict(err error) error {

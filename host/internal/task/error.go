@@ -37,11 +37,17 @@ func brokenFrame(format string, args ...any) error {
 	return fmt.Errorf("the guest broke the ABI: %s", fmt.Sprintf(format, args...))
 }
 
+// withKey names the key of a shuffle.KeyError.
+func withKey(err error) error {
+	if keyed, ok := errors.AsType[*shuffle.KeyError](err); ok {
+		return fmt.Errorf("key %s: %w", showKey(keyed.Key), keyed.Err)
+	}
+	return err
+}
+
 // explain adds the key or the next step to the errors that have one.
 func explain(err error, budget int64) error {
-	if keyed, ok := errors.AsType[*shuffle.KeyError](err); ok {
-		return fmt.Errorf("key %s: %w", showKey(keyed.Key), err)
-	}
+	err = withKey(err)
 	failure, _ := errors.AsType[*guestError](err)
 	switch {
 	case errors.Is(err, syscall.ENOSPC):

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -120,10 +121,10 @@ func (g *instance) apply(frame []byte) (err error) {
 	if errors.Is(err, abi.ErrMalformed) {
 		return frameError(kind, abi.ErrMalformed)
 	}
-	if err != nil {
-		return err
+	if err != nil && kind != abi.FrameReject {
+		return g.in.blame(err)
 	}
-	return frameError(kind, d.Err)
+	return cmp.Or(err, frameError(kind, d.Err))
 }
 
 func (g *instance) addCounters(d *abi.Decoder) error {

@@ -29,6 +29,17 @@ func (in *input) ordinal(i int) int64 {
 	return in.first + int64(i)
 }
 
+// blame says which input the records came from that the host could not take.
+func (in *input) blame(err error) error {
+	if _, placed := errors.AsType[*guestError](err); err == nil || placed || len(in.Offsets) == 0 {
+		return err
+	}
+	if first, last := in.Offsets[0], in.Offsets[len(in.Offsets)-1]; first != last {
+		return fmt.Errorf("map of %s between offsets %d and %d: %w", in.file, first, last, withKey(err))
+	}
+	return fmt.Errorf("map of %s at offset %d: %w", in.file, in.Offsets[0], withKey(err))
+}
+
 // feed fills in with the next frame's worth, or returns io.EOF. skipGroup leaves out the rest of an open group.
 type feed func(in *input, skipGroup bool) error
 
@@ -84,8 +95,9 @@ func (g *instance) run() error {
 	settings := sandboxConfig(g.Stage.Step.Limits)
 	settings.Seed, settings.Stdout, settings.Stderr, settings.Yield, settings.Stopped = g.seed(), stdout, stderr, g.yield, g.readCursor
 	usage, err := module.Run(g.ctx, settings, g)
-	stdout.flush()
-	stderr.flush()
+	fault, crashed := errors.AsType[*sandbox.Fault](err)
+	stdout.close(false)
+	stderr.close(crashed || g.ctx.Err() != nil)
 
 	g.count(Fuel, usage.Fuel)
 	g.mu.Lock()
@@ -95,7 +107,7 @@ func (g *instance) run() error {
 	if _, nested := errors.AsType[*guestError](err); nested {
 		return err
 	}
-	if fault, ok := errors.AsType[*sandbox.Fault](err); ok {
+	if crashed {
 		// Running out of memory, time or fuel is no proof that the current record is to blame.
 		return g.failure(fault, fault.Kind == sandbox.Trap || fault.Kind == sandbox.Exit || fault.Kind == sandbox.StackOverflow)
 	}

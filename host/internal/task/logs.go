@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/mrhost/mrhost/host/internal/report"
+	"github.com/mrhost/mrhost/host/internal/sandbox"
 )
 
 // What one task may log or print. The rest is dropped, with a notice.
@@ -44,21 +45,36 @@ func (l *logs) line(text []byte) {
 type printer struct {
 	logs    *logs
 	partial []byte
+	// held has the lines from the start of what may be a crash report, which is not to be shown twice.
+	held [][]byte
 }
 
 func (p *printer) Write(text []byte) (int, error) {
 	for piece := range bytes.Lines(text) {
 		p.partial = append(p.partial, piece[:min(len(piece), max(maxLogLine+1-len(p.partial), 0))]...)
 		if piece[len(piece)-1] == '\n' {
-			p.flush()
+			p.endLine()
 		}
 	}
 	return len(text), nil
 }
 
-func (p *printer) flush() {
-	if len(p.partial) > 0 {
-		p.logs.line(bytes.TrimRight(p.partial, "\r\n"))
+func (p *printer) endLine() {
+	switch line := bytes.TrimRight(p.partial, "\r\n"); {
+	case len(p.partial) == 0 || len(p.held) > maxLogLines:
+	case len(p.held) > 0 || sandbox.StartsCrashReport(line):
+		p.held = append(p.held, bytes.Clone(line))
+	default:
+		p.logs.line(line)
 	}
 	p.partial = p.partial[:0]
+}
+
+// close passes on what is left, unless it is the report of a crash that the task's error tells of.
+func (p *printer) close(crashed bool) {
+	if p.endLine(); !crashed {
+		for _, line := range p.held {
+			p.logs.line(line)
+		}
+	}
 }

@@ -149,7 +149,7 @@ func drain(feed feed, emit func([]byte) error) error {
 			return nil
 		}
 		if err == nil {
-			err = emit(in.Data)
+			err = in.blame(emit(in.Data))
 		}
 		if err != nil {
 			return err

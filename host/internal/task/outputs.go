@@ -27,7 +27,7 @@ func (a *attempt) output(name string) (output, error) {
 	}
 	settings, ok := a.Stage.Outputs[name]
 	if !ok {
-		return nil, fmt.Errorf("the guest wrote to the output %q; name it under outputs", name)
+		return nil, fmt.Errorf("the guest wrote to the output %q; list it among the outputs of the guest's job", name)
 	}
 	format, err := settings.Formats()
 	if err != nil {
@@ -78,6 +78,9 @@ func (a *attempt) memoryShare() int64 {
 
 // closeOutputs closes every output, as output.close does.
 func (a *attempt) closeOutputs(err error) error {
+	if err == nil && a.env.Syncing != nil && len(a.Stage.Outputs) == 1 && !a.Stage.Outputs[Main].FolderByKey {
+		a.env.Syncing()
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.outputs)) {
 		var records int64
 		switch records, err = a.outputs[name].close(err); {

@@ -132,6 +132,8 @@ type Env struct {
 	Slots    Slots
 	Progress func(bytes int64)
 	Log      func(report.Log)
+	// Syncing, if set, is called when a task has let go of its buffers, and only waits for its parts to become durable.
+	Syncing func()
 }
 
 // Slots decides when tasks may run.

@@ -125,6 +125,9 @@ func stamps() mr.Mapper {
 // halve halves each value, and counts what remains.
 func halve(key string, value int, out *mr.Emitter[string, int]) error {
 	out.Emit(key, value/2)
+	if mr.BoolParam("trace", false) {
+		extra.Emit(key, value)
+	}
 	mr.NewCounter("left").Add(value / 2)
 	mr.NewCounter("before").AddFloat(mr.Previous("left"))
 	return nil
@@ -143,6 +146,7 @@ func main() {
 		mr.Job{Name: "rogue", Map: mr.Map(rogue)},
 		mr.Job{Name: "stamps", Map: stamps()},
 		mr.Job{Name: "halve", Map: mr.Map(halve)},
+		mr.Job{Name: "trace", Map: mr.Map(halve), Outputs: []mr.Output{extra}},
 		mr.Job{Name: "astray", Partition: mr.Partition(func(string, int) int { return mr.IntParam("to", 0) })},
 	)
 }

@@ -176,8 +176,9 @@ func (w *Workspace) desks() string   { return storage.Join(w.hidden, "desks") }
 func (w *Workspace) pointer() string { return storage.Join(w.hidden, "scratch-path") }
 
 // scratchName is the folder that this output's scratch files get within a configured scratch folder.
+// It is hidden, so that no job takes it for input.
 func (w *Workspace) scratchName() string {
-	return fmt.Sprintf("mrhost-%.8x", sha256.Sum256([]byte(w.output)))
+	return fmt.Sprintf(".mrhost-%.8x", sha256.Sum256([]byte(w.output)))
 }
 
 // outsideScratch is the scratch folder of the last run, if that lay elsewhere.
