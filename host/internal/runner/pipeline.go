@@ -76,13 +76,14 @@ func (r *run) newRound(s *step, last *round, scratch string) (*round, error) {
 	}
 	dependencies := []any{s.moduleID, next.number, next.previous, r.direct(s)}
 	for i, in := range s.Input {
-		switch source := slices.IndexFunc(r.steps, func(other *step) bool { return other.Name == in.Step }); {
-		case in.Step == "":
+		switch in.Step {
+		case "":
 			dependencies = append(dependencies, identities(s.inputs[i].files))
 			continue
-		case in.Step == config.Previous:
+		case config.Previous:
 			next.sources[i] = last
 		default:
+			source := slices.IndexFunc(r.steps, func(other *step) bool { return other.Name == in.Step })
 			next.sources[i] = r.steps[source].lastRound()
 		}
 		dependencies = append(dependencies, next.sources[i].id)
