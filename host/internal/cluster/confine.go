@@ -32,9 +32,6 @@ func (t *Tenant) cache() (string, error) {
 	return filepath.Join(cache, "tenants", t.key()), err
 }
 
-// scratchAlias stands for a job's scratch folder in the paths that guests are shown. No tenant can write a name that ends so.
-const scratchAlias = "scratch.mrhost"
-
 // confined is a tenant's root, and beside it the scratch folder of one job.
 type confined struct {
 	root    storage.Store
@@ -42,9 +39,16 @@ type confined struct {
 	meter   *meter
 }
 
+// alias stands for the scratch folder in the paths that guests are shown. It is hidden, so no tenant's folder has its name.
+// It holds the job's random ID, which is drawn after the config is fixed, so no path or glob there can spell it.
+func (c confined) alias() string {
+	_, name := storage.Split(c.scratch)
+	return confine.WorkFolder(name)
+}
+
 // route gives the store that has path, and its name there.
 func (c confined) route(path string) (_ storage.Store, name string, inScratch bool) {
-	for _, prefix := range []string{c.scratch, scratchAlias} {
+	for _, prefix := range []string{c.scratch, c.alias()} {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(prefix)+"/"); ok && filepath.IsLocal(rest) {
 			return store, storage.Join(c.scratch, rest), true
 		}
@@ -56,7 +60,7 @@ func (c confined) Stat(ctx context.Context, path string) (storage.Info, error) {
 	in, name, inScratch := c.route(path)
 	info, err := in.Stat(ctx, name)
 	if inScratch {
-		info.Path = scratchAlias + filepath.ToSlash(strings.TrimPrefix(name, c.scratch))
+		info.Path = c.alias() + filepath.ToSlash(strings.TrimPrefix(name, c.scratch))
 	}
 	return info, err
 }
