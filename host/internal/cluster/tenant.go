@@ -22,6 +22,9 @@ type Target struct {
 // ScratchOf gives the folder that holds all scratch files of one of the service's jobs.
 func (t Target) ScratchOf(job string) string { return storage.Join(t.Scratch, "tenant-job-"+job) }
 
+// OwnerOf gives the start of the owner that the outputs of one of the service's jobs bear, whichever run published them.
+func (t Target) OwnerOf(job string) string { return jobID(t.ScratchOf(job)) }
+
 // Tenant is whom a job runs for.
 type Tenant struct {
 	// Root holds the tenant's files, at the same path on every worker. Scratch comes from Target.ScratchOf.
@@ -31,6 +34,8 @@ type Tenant struct {
 	Output, Spills Room
 	// CPU is what the job has been charged so far. Its usage counts on from there.
 	CPU time.Duration
+	// Memory is what was set aside for the job. No task's process may outgrow it.
+	Memory int64
 }
 
 // key tells the tenant from all others, those of other services included.

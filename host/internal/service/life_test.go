@@ -3,6 +3,9 @@
 package service_test
 
 import (
+	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -102,6 +105,53 @@ func TestJobsOutliveTheServer(t *testing.T) {
 	}
 	if outcomes, _ := u.ledger(); outcomes != "lost suspended succeeded succeeded" || !u.describe(long).Report.Steps[0].Resumed {
 		t.Errorf("the ledger has %q, and the report %+v", outcomes, u.describe(long).Report.Steps)
+	}
+}
+
+// suspended gives a job that has started, and waits with its work kept.
+func (u *tenant) suspended(output string) string {
+	id := u.submit("steps: [{input: {paths: [in]}}, {repeat: {max: 10000}}], output: {path: %q}", output)
+	eventually(u.t, "the loop runs", func() bool { return u.describe(id).Progress.Round > 1 })
+	u.setQuota("daily_cpu=1ms")
+	eventually(u.t, "the job is suspended", func() bool { return strings.Contains(u.describe(id).Waiting, "daily_cpu") })
+	return id
+}
+
+func TestAResumedJobLeavesAnothersOutput(t *testing.T) {
+	t.Parallel()
+	u := newService(t).tenant("alice")
+	u.put("in", "a\n")
+	check(t, u.run(counting, "in", "other"))
+	id := u.suspended("out")
+	for _, name := range []string{"part-r-00000", "_MANIFEST", "_SUCCESS"} {
+		u.put("out/"+name, u.get("other/"+name))
+	}
+	u.setQuota("daily_cpu=1h")
+	wantError(t, u.wait(id), "already exists")
+	if got := u.get("out/part-r-00000"); got != "a\t1\n" {
+		t.Errorf("the output became %q", got)
+	}
+}
+
+func TestAJobThatPublishedAsTheServerDiedSucceeds(t *testing.T) {
+	t.Parallel()
+	s := newService(t)
+	u := s.tenant("alice")
+	u.put("in", "a\n")
+	id := u.submit(counting, "in", "out")
+	check(t, u.wait(id))
+	s.signal(syscall.SIGTERM)
+	// This takes back the one change that such a crash loses.
+	spec, err := json.Marshal(api.Submission{Job: u.job(fmt.Sprintf(counting, "in", "out"))})
+	check(t, err)
+	db, err := sql.Open("sqlite", s.data+"/state.db")
+	check(t, err)
+	_, err = db.Exec("UPDATE jobs SET state = ?, ended = NULL, spec = ?", api.Running, spec)
+	check(t, errors.Join(err, db.Close()))
+	s.start()
+	check(t, u.wait(id))
+	if got := u.get("out/part-r-00000"); got != "a\t1\n" || u.describe(id).Attempts != 2 {
+		t.Errorf("the output is %q after %d attempts", got, u.describe(id).Attempts)
 	}
 }
 

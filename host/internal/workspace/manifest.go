@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,6 +47,25 @@ func readManifest(ctx context.Context, store storage.Store, folder string) (mani
 		m = manifest{}
 	}
 	return m, nil
+}
+
+// OwnerOf gives the Owner that published an output, or "". It reads only the start of the manifest, which may be anyone's file.
+func OwnerOf(output fs.FS) string {
+	file, err := output.Open(manifestName)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var before json.Token
+	for tokens := json.NewDecoder(io.LimitReader(file, 1024)); ; {
+		token, err := tokens.Token()
+		if owner, _ := token.(string); err != nil || token == "files" {
+			return ""
+		} else if before == "owner" {
+			return owner
+		}
+		before = token
+	}
 }
 
 func exists(ctx context.Context, store storage.Store, path string) (bool, error) {

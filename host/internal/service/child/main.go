@@ -151,7 +151,7 @@ func (j *job) run(ctx context.Context, engine Engine) (*report.Report, error) {
 	if j.Cluster != nil {
 		return j.runOnCluster(ctx, resolved, options, store)
 	}
-	return engine(ctx, resolved, options, runner.Machine{Store: store, Slots: j.slots})
+	return engine(ctx, resolved, options, runner.Machine{Store: store, Slots: j.slots, Owner: j.Owner})
 }
 
 // scrub takes the server's paths out of a message.

@@ -17,6 +17,8 @@ type Spec struct {
 	// Job has been admitted: its paths are relative to Root, and its limits are within the quota.
 	Job               config.Job
 	Overwrite, Resume bool
+	// Owner marks the outputs as this job's.
+	Owner string
 	// Data is the server's folder, which no message may name. Root and Cache are the tenant's, within it.
 	Data, Root, Cache string
 	Compiler          []string

@@ -102,7 +102,7 @@ func (m *Manager) count(j *job, n int) {
 func (m *Manager) dropCancelled(t *tenant) {
 	t.queue = slices.DeleteFunc(t.queue, func(j *job) bool {
 		if j.cancelled {
-			// A suspended job has left files. If its outputs are claimed, the job that has them sweeps those.
+			// A suspended job has left files, which end removes even if another job holds an overlapping output.
 			claim, _ := t.claim(j)
 			m.working.Go(func() {
 				tasks, _ := m.db.Tasks(j.Tenant, j.ID)
@@ -121,10 +121,14 @@ func (m *Manager) end(j *job, claim *volume.Claim, ending state.Ending) {
 			log.Error("cannot clear a job from the cluster", "error", err)
 		}
 	}
+	files, err := j.tenant.volume()
 	if claim != nil {
-		if err := claim.Release(!ending.State.Ended()); err != nil {
-			log.Error("cannot remove a job's working folder", "error", err)
-		}
+		err = claim.Release(!ending.State.Ended())
+	} else if err == nil {
+		err = files.Sweep(j.Outputs)
+	}
+	if err != nil {
+		log.Error("cannot remove a job's working folder", "error", err)
 	}
 	if ending.Charge.Outcome = string(ending.State); !ending.State.Ended() {
 		ending.Charge.Outcome = "suspended"
@@ -136,7 +140,7 @@ func (m *Manager) end(j *job, claim *volume.Claim, ending state.Ending) {
 		time.Sleep(time.Second)
 	}
 	// This follows the save, since a job that resumes needs its inputs.
-	if files, err := j.tenant.volume(); err == nil && ending.State.Ended() && j.Temporary != "" {
+	if files != nil && ending.State.Ended() && j.Temporary != "" {
 		_ = files.Remove(j.Temporary)
 	}
 	_, _ = m.refreshed(j.Tenant) // tend reports a failure

@@ -55,19 +55,22 @@ func (s *supervisor) start() error {
 	if err != nil {
 		return err
 	}
-	// The outputs were free when the job first started, so any that is there now is its own,
-	// published just before the server died.
-	resume := before.Attempts > 0
-	overwrite := submission.Overwrite || resume
-	if err := s.claim.Prepare(overwrite, s.quota(j.tenant)); err != nil {
+	owner := j.ID
+	if s.Cluster != nil {
+		owner = s.Cluster.OwnerOf(j.ID)
+	}
+	if err := s.claim.Prepare(submission.Overwrite, owner, s.quota(j.tenant)); err != nil {
 		return err
 	}
+	// An output that Prepare has let stand may be replaced: the job asked for that, or published it just before the server died.
+	resume := before.Attempts > 0
+	overwrite := submission.Overwrite || resume
 	if s.charge.ID, err = s.db.StartJob(j.Pending); err != nil {
 		return err
 	}
 	s.charge.Outcome, s.earlierCPU = string(api.Running), before.CPU
 	s.process, err = child.Start(s.Runner, child.Spec{
-		Job: submission.Job, Overwrite: overwrite, Resume: resume, Workers: j.Workers, Compiler: s.Compiler,
+		Job: submission.Job, Overwrite: overwrite, Resume: resume, Owner: owner, Workers: j.Workers, Compiler: s.Compiler,
 		Data: s.Data, Root: files.Dir(), Cache: s.folder(j.Tenant, "cache"), Cluster: s.remote(files),
 	})
 	return err

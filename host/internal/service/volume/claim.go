@@ -1,9 +1,12 @@
 package volume
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"net/http"
+	"os"
+	"path"
 	"strings"
 
 	"github.com/mrhost/mrhost/host/internal/service/api"
@@ -54,7 +57,8 @@ func (v *Volume) Claim(outputs []string) (*Claim, error) {
 }
 
 // Prepare makes the outputs safe to hand to the engine, which reaches them without the root's protection.
-func (c *Claim) Prepare(overwrite bool, quota api.Quota) error {
+// Without overwrite, an output may exist only if the owner in its manifest starts with owner.
+func (c *Claim) Prepare(overwrite bool, owner string, quota api.Quota) error {
 	v := c.volume
 	for _, output := range c.outputs {
 		v.mu.Lock()
@@ -68,13 +72,18 @@ func (c *Claim) Prepare(overwrite bool, quota api.Quota) error {
 			case err != nil:
 			case !info.IsDir():
 				return api.Errorf(http.StatusConflict, "the output %s exists and is not a folder; remove it, or choose another output", output)
-			case name == output && !overwrite:
+			case name == output && !overwrite && !v.publishedBy(owner, output):
 				return api.Errorf(http.StatusConflict, "the output %s already exists; pass --overwrite to replace it, or choose another output", output)
 			}
 		}
 	}
 	c.before, c.prepared = v.measure(c.outputs...), true
 	return nil
+}
+
+func (v *Volume) publishedBy(owner, output string) bool {
+	folder, err := fs.Sub(v.root.FS(), output)
+	return err == nil && strings.HasPrefix(workspace.OwnerOf(folder), owner)
 }
 
 // Reserve sets aside from need to want bytes.
@@ -93,11 +102,8 @@ func (c *Claim) Reserve(spill bool, need, want int64, quota api.Quota) (int64, e
 // Release ends the claim, once the job's process is gone. Unless keep is set, it removes the job's working folders.
 func (c *Claim) Release(keep bool) (err error) {
 	v := c.volume
-	for _, output := range c.outputs {
-		work := confine.WorkFolder(output)
-		if _, absent := v.stat(work); !keep && absent == nil && !v.setAside(output) {
-			err = errors.Join(err, v.root.RemoveAll(work))
-		}
+	if !keep {
+		err = v.sweep(c.outputs, c)
 	}
 	if c.prepared {
 		c.stored += c.before - v.measure(c.outputs...)
@@ -107,6 +113,35 @@ func (c *Claim) Release(keep bool) (err error) {
 	defer v.mu.Unlock()
 	delete(v.claims, c)
 	return err
+}
+
+// Sweep removes the working folders of a job that has ended without a claim.
+// One that a running job has moved into is left for that job to remove.
+func (v *Volume) Sweep(outputs []string) error { return v.sweep(outputs, nil) }
+
+func (v *Volume) sweep(outputs []string, own *Claim) (err error) {
+	for _, output := range outputs {
+		work, doomed := confine.WorkFolder(output), path.Join(transit, rand.Text())
+		v.mu.Lock()
+		if info, absent := v.stat(work); absent == nil && !v.setAside(output) && !v.worksIn(info, own) {
+			err = errors.Join(err, v.root.Rename(work, doomed))
+		}
+		v.mu.Unlock()
+		err = errors.Join(err, v.root.RemoveAll(doomed))
+	}
+	return err
+}
+
+// worksIn reports whether a claim other than own has that working folder, however the file system folds names. The caller holds mu.
+func (v *Volume) worksIn(folder fs.FileInfo, own *Claim) bool {
+	for claim := range v.claims {
+		for _, output := range claim.outputs {
+			if theirs, err := v.stat(confine.WorkFolder(output)); claim != own && err == nil && os.SameFile(folder, theirs) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // setAside reports whether a swap that was cut short has left the only copy of output in its working folder,

@@ -40,11 +40,7 @@ func Open(dir string) (*Volume, error) {
 		return nil, errors.Join(err, root.Close())
 	}
 	v := &Volume{root: root, claims: map[*Claim]bool{}}
-	confine.Measure(root, ".", func(name string, cost int64) {
-		if name != "." && !confine.Hidden(name) {
-			v.stored += cost
-		}
-	})
+	v.stored = v.measure(".")
 	return v, nil
 }
 
@@ -61,9 +57,14 @@ func (v *Volume) Used() (stored, spilled int64) {
 	return v.stored, v.spilled
 }
 
+// measure gives what names add to the quota stored, which leaves out the root and working folders.
 func (v *Volume) measure(names ...string) (total int64) {
 	for _, name := range names {
-		confine.Measure(v.root, name, func(_ string, cost int64) { total += cost })
+		confine.Measure(v.root, name, func(name string, cost int64) {
+			if name != "." && !confine.Hidden(name) {
+				total += cost
+			}
+		})
 	}
 	return total
 }
