@@ -25,10 +25,23 @@ const (
 	roundCounters = 4
 )
 
+// writeJSON also escapes the control characters that JSON allows in a string, as a terminal would obey them.
 func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	for _, r := range string(encoded) {
+		if r > '~' && isControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	out.WriteByte('\n')
+	_, err = out.WriteTo(w)
+	return err
 }
 
 // writeReport prints a finished job for a person, ending with where its output is.
