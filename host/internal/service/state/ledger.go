@@ -23,10 +23,26 @@ func (db *DB) DailyCPU(tenant string) (cpu time.Duration, err error) {
 	return cpu, err
 }
 
-// Audit adds to the audit trail.
+// The audit trail keeps an event for auditAge, while it is among the last auditLines of its author.
+const (
+	auditAge   = 400 * 24 * time.Hour
+	auditLines = 100_000
+)
+
+// Audit adds to the audit trail, and prunes it. Events count against the tenant whose token acted, not the one acted on,
+// so a tenant can push out neither another's nor what an operator did to it.
 func (db *DB) Audit(e api.Event) error {
-	_, err := db.writer.Exec("INSERT INTO audit (time, actor, tenant, action, status) VALUES (?, ?, ?, ?, ?)", now(), e.Actor, e.Tenant, e.Action, e.Status)
-	return err
+	return db.change(func(tx *transaction) {
+		var author string
+		var line int64
+		tx.scan("SELECT coalesce((SELECT tenant FROM tokens WHERE id = ?), '')", []any{e.Actor}, &author)
+		tx.scan("SELECT coalesce(max(line), 0) + 1 FROM audit WHERE author = ?", []any{author}, &line)
+		tx.exec("INSERT INTO audit (time, actor, tenant, action, status, author, line) VALUES (?, ?, ?, ?, ?, ?, ?)",
+			now(), e.Actor, e.Tenant, e.Action, e.Status, author, line)
+		// The newest row always stays, so SQLite gives no ID twice.
+		tx.exec("DELETE FROM audit WHERE author = ? AND line <= ?", author, line-auditLines)
+		tx.exec("DELETE FROM audit WHERE time < ?", now()-auditAge.Milliseconds())
+	})
 }
 
 // AuditTrail gives the events with IDs above after, oldest first.

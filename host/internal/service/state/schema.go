@@ -35,6 +35,15 @@ CREATE INDEX ledger_by_time ON ledger (tenant, updated, cpu);
 CREATE TABLE audit (
 	id INTEGER PRIMARY KEY, time INTEGER NOT NULL, actor TEXT NOT NULL, tenant TEXT NOT NULL, action TEXT NOT NULL, status INTEGER NOT NULL
 ) STRICT;
+`, `
+-- An event's author is the tenant of the token that acted, or '' for a local command. line counts each author's events.
+ALTER TABLE audit ADD COLUMN author TEXT NOT NULL DEFAULT '';
+ALTER TABLE audit ADD COLUMN line INTEGER NOT NULL DEFAULT 0;
+UPDATE audit SET author = tokens.tenant FROM tokens WHERE tokens.id = audit.actor;
+UPDATE audit SET line = counted.line FROM (SELECT id, row_number() OVER (PARTITION BY author ORDER BY id) AS line FROM audit) AS counted
+	WHERE counted.id = audit.id;
+CREATE INDEX audit_by_author ON audit (author, line);
+CREATE INDEX audit_by_time ON audit (time);
 `}
 
 // document is a column that holds JSON.
