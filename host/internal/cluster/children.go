@@ -36,6 +36,8 @@ type reply struct {
 	// Error goes into Temporal's history, so it holds nothing of a guest's. Passing says that another try may work.
 	Error   string
 	Passing bool
+	// Overgrown has the child killed, for its memory.
+	Overgrown bool
 }
 
 const (
@@ -97,8 +99,8 @@ func (c *children) carryOut(ctx context.Context, tenant string, o order) (reply,
 				return reply{}, context.Cause(ctx)
 			case !alive:
 				return reply{}, fmt.Errorf("its process ended with %s", process.cmd.ProcessState)
-			case o.Drive != nil && answer.Passing:
-				// It may still be renewing its claim on the output.
+			case answer.Overgrown, o.Drive != nil && answer.Passing:
+				// Such a driver may still be renewing its claim on the output.
 				process.stop()
 			default:
 				c.release(process)

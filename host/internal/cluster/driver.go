@@ -64,6 +64,7 @@ func (s *server) drive(ctx context.Context, o driveOrder, earlier status) reply 
 			return refusal(err)
 		}
 		defer d.events.Close()
+		s.allow(d.Tenant)
 		var result *report.Report
 		s.whileReporting(d.status, func() { result, err = d.run(ctx, s.Compiler) })
 		// A driver that was given up for lost can take the output back as it wakes, so that is no failure of the job.

@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/mrhost/mrhost/host/internal/runner"
+	"github.com/mrhost/mrhost/host/internal/rusage"
 	"github.com/mrhost/mrhost/host/internal/sandbox"
 )
 
@@ -27,6 +28,9 @@ type server struct {
 	batchPath string
 	// modules are in the order of last use.
 	modules []*sandbox.Module
+	// allowed is the most memory set aside for any job that the process has served, since its peak never falls.
+	// It starts as the peak that the process inherits, which on Linux is the worker's.
+	allowed int64
 }
 
 // Serve is a worker's child process. It returns as soon as in ends, when the process must exit.
@@ -37,6 +41,7 @@ func Serve(in io.Reader, out io.Writer) error {
 	}
 	// Where there is such a file, it makes the kernel give up a task before the worker when memory runs out.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	_, s.allowed = rusage.Measure()
 	cancel, cause := func(error) {}, ErrCancelled
 	for {
 		var o order

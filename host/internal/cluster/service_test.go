@@ -13,8 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mrhost/mrhost/host/internal/cluster"
 	"github.com/mrhost/mrhost/host/internal/service/api"
 	"github.com/mrhost/mrhost/host/internal/testservers"
+	"github.com/mrhost/mrhost/host/internal/workspace"
 )
 
 // service is a server that sends its jobs to a site.
@@ -174,5 +176,26 @@ func TestATenantPaysForAnAttemptThatWasLost(t *testing.T) {
 	retry.wait(0)
 	if used, added := retry.cmd.ProcessState.UserTime()+retry.cmd.ProcessState.SystemTime(), u.charged().CPU-before; added < used-2*time.Second {
 		t.Errorf("the second worker used %v, and the charge rose by %v", used, added)
+	}
+}
+
+func TestATaskThatOutgrowsItsJobsMemoryIsKilled(t *testing.T) {
+	s := newService(t)
+	s.scratch = filepath.Join(s.dir, "scratch")
+	s.serve()
+	u, worker := s.tenant("alice"), s.worker()
+	config := s.write("copy.yaml", "memory: 1MiB\nworkers: 1\ninput: {paths: [in]}\noutput: {path: out, format: jsonl}")
+	s.write("in", strings.Repeat("x", 60<<20))
+	u.start("submit", config).wait(1, "memory set aside for its job")
+	if strings.Contains(worker.stderr.String(), "attempt=2") {
+		t.Error("the task was tried again")
+	}
+	s.write("in", "x\n")
+	id := strings.TrimSpace(u.start("submit", config, "--detach", "--output=tenant:out").wait(0))
+	u.start("logs", id, "--follow").wait(0)
+	// The service knows a job's own output by this.
+	output := os.DirFS(filepath.Join(s.dir, "server", "tenants", "alice", "files", "out"))
+	if owner := workspace.OwnerOf(output); !strings.HasPrefix(owner, cluster.Target{Scratch: s.scratch}.OwnerOf(id)) {
+		t.Errorf("the output's owner is %q", owner)
 	}
 }

@@ -33,7 +33,10 @@ func (s *server) runTask(ctx context.Context, t taskTicket, earlier Usage) reply
 	var err error
 	meter := newMeter(s.batch.Tenant, earlier)
 	now := func() status { return status{Progress: report.Progress{Done: read.Load()}, Used: meter.usage()} }
-	s.whileReporting(now, func() { err = s.attempt(ctx, t, done, meter, &read) })
+	s.whileReporting(now, func() {
+		defer s.watchMemory(s.batch.Tenant, now)()
+		err = s.attempt(ctx, t, done, meter, &read)
+	})
 	done.Last, done.Ended = now(), time.Now()
 	if storage.Transient(err) || ctx.Err() != nil {
 		return refusal(errors.Join(err, ctx.Err()))

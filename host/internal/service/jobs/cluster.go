@@ -24,7 +24,7 @@ func (s *supervisor) remote(files *volume.Volume) *child.Remote {
 	}
 	return &child.Remote{Target: *s.Cluster, Tenant: cluster.Tenant{
 		Root: files.Dir(), Scratch: s.Cluster.ScratchOf(s.job.ID), Weight: float32(quota.Weight),
-		Output: room(false), Spills: room(true), CPU: s.earlierCPU,
+		Output: room(false), Spills: room(true), CPU: s.earlierCPU, Memory: s.job.Memory,
 	}}
 }
 
