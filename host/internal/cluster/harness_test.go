@@ -49,7 +49,7 @@ func setUpAndRun(m *testing.M) error {
 	defer os.RemoveAll(dir)
 	home, _ := os.UserHomeDir()
 	tools := cmp.Or(os.Getenv("MRHOST_TOOLS"), filepath.Join(home, ".cache", "mrhost-tools"))
-	os.Setenv("PATH", filepath.Join(tools, "temporal", "bin")+":"+os.Getenv("PATH"))
+	os.Setenv("PATH", filepath.Join(tools, "temporal", "bin")+":"+filepath.Join(tools, "guests", "bin")+":"+os.Getenv("PATH"))
 	os.Setenv("MRHOST_CACHE", filepath.Join(dir, "cache"))
 	os.Unsetenv("TEMPORAL_API_KEY")
 

@@ -19,15 +19,14 @@ import (
 	"github.com/mrhost/mrhost/host/internal/testservers"
 )
 
-func TestEveryGoSampleOnThreeWorkers(t *testing.T) {
+func TestEverySampleOnThreeWorkers(t *testing.T) {
 	s := newSite(t)
 	workers := []*process{s.worker(), s.worker(), s.worker()}
 	configs := must(filepath.Glob(must(filepath.Abs("../../../samples/*/config.yaml"))))
 	jobs := map[string]*process{}
 	for _, config := range configs {
-		if sample := filepath.Dir(config); !strings.HasSuffix(sample, "-rust") && !strings.HasSuffix(sample, "-c") {
-			jobs[sample] = s.run(config, "--output", filepath.Base(sample), "--patience=1m")
-		}
+		sample := filepath.Dir(config)
+		jobs[sample] = s.run(config, "--output", filepath.Base(sample), "--patience=1m")
 	}
 	if len(jobs) < 10 {
 		t.Fatalf("found %d samples", len(jobs))
