@@ -57,7 +57,7 @@ func TestCodecRoundTrip(t *testing.T) {
 	others := map[string]func(io.Reader) (io.Reader, error){
 		"default": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
 		"gzip":    func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-		"bzip2":   func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+		"bzip2":   func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, //nolint:unparam // the table fixes the signature
 	}
 	for _, c := range codecs {
 		packed := compressWith(t, c, 3, plain)

@@ -61,7 +61,7 @@ func (r *radix) sort(entries []entry, depth, level int) {
 			}
 		}
 	}
-	r.sortFew(entries, depth, level)
+	r.sortFew(entries, depth)
 }
 
 // distribute buckets entries by the bits just below top in one word, sorts every bucket but
@@ -96,7 +96,7 @@ func (r *radix) distribute(entries []entry, word, top, depth, level int) (larges
 	if most > fewEntries {
 		for _, end := range ends {
 			if end-start > fewEntries {
-				r.sortFew(entries[small:start], depth, level)
+				r.sortFew(entries[small:start], depth)
 				if bucket := entries[start:end]; end-start == most && largest == nil {
 					largest = bucket
 				} else {
@@ -107,12 +107,12 @@ func (r *radix) distribute(entries []entry, word, top, depth, level int) (larges
 			start = end
 		}
 	}
-	r.sortFew(entries[small:], depth, level)
+	r.sortFew(entries[small:], depth)
 	return largest
 }
 
 // sortFew orders entries none of which is more than fewEntries places from where it belongs.
-func (r *radix) sortFew(entries []entry, depth, level int) {
+func (r *radix) sortFew(entries []entry, depth int) {
 	for i := 1; i < len(entries); i++ {
 		hi, lo := entries[i][0], entries[i][1]
 		j := i
@@ -134,7 +134,7 @@ func (r *radix) sortFew(entries []entry, depth, level int) {
 			i++
 		}
 		if deeper := r.reload(entries[start:i], depth); deeper >= 0 {
-			r.sortFew(entries[start:i], deeper, level)
+			r.sortFew(entries[start:i], deeper)
 		}
 	}
 }

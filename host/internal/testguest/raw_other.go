@@ -2,5 +2,6 @@
 
 package main
 
-func writeRaw([]byte, int) { panic("this guest runs only as wasm") }
-func readRaw([]byte)       { panic("this guest runs only as wasm") }
+// Natively there is no host. These let the package be vetted.
+func writeRaw([]byte, int) {}
+func readRaw([]byte)       {}
