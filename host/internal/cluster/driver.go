@@ -63,6 +63,7 @@ func (s *server) drive(ctx context.Context, o driveOrder, earlier status) reply 
 		if err := d.open(ctx, s.Slots); err != nil {
 			return refusal(err)
 		}
+		defer removeIfCollected(ending, job)
 		defer d.events.Close()
 		s.allow(d.Tenant)
 		var result *report.Report

@@ -104,7 +104,7 @@ func TestAStoppedWorkerWakesAfterItsRetryHasWon(t *testing.T) {
 }
 
 func TestADriverKilledAsItPublishes(t *testing.T) {
-	for moment, request := range map[string]string{"half way": "PUT .*/out/part-r-00001$", "when it sweeps": "HEAD .*/mrhost-[0-9a-f]+$"} {
+	for moment, request := range map[string]string{"half way": "PUT .*/out/part-r-00001$", "when it sweeps": "HEAD .*/[.]mrhost-[0-9a-f]+$"} {
 		t.Run(moment, func(t *testing.T) {
 			s := newSite(t)
 			config, want := s.ordered()
