@@ -63,7 +63,6 @@ func (s *server) drive(ctx context.Context, o driveOrder, earlier status) reply 
 		if err := d.open(ctx, s.Slots); err != nil {
 			return refusal(err)
 		}
-		defer removeIfCollected(ending, job)
 		defer d.events.Close()
 		s.allow(d.Tenant)
 		var result *report.Report

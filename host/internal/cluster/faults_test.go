@@ -98,7 +98,12 @@ func TestAStoppedWorkerWakesAfterItsRetryHasWon(t *testing.T) {
 			inReduce.open()
 			job.wait(0)
 			s.wantOutput(output, want)
-			s.wantSwept()
+			for _, left := range s.leftovers() {
+				// Log lines that the zombie was about to write may land after the sweep. A later job's sweep takes them.
+				if waking == "during the job" || !strings.Contains(left, "/events/") {
+					t.Errorf("left behind: %s", left)
+				}
+			}
 		})
 	}
 }

@@ -54,17 +54,6 @@ func tidy(ctx context.Context, temporalClient client.Client, job folder, strays 
 	return store.Remove(ctx, job.work())
 }
 
-// removeIfCollected removes what a driver that was given up for lost wrote on waking, if the job's client
-// has swept the folder meanwhile. Until then the folder holds the request, or the outcome that follows it.
-func removeIfCollected(ctx context.Context, job folder) {
-	for _, path := range []string{job.request(), job.outcome()} {
-		if _, err := store.Stat(ctx, path); !errors.Is(err, fs.ErrNotExist) {
-			return
-		}
-	}
-	_ = store.Remove(ctx, string(job))
-}
-
 func (r *request) removeMarkers(ctx context.Context) {
 	for _, marker := range r.Markers {
 		_ = store.Remove(ctx, marker)
