@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"sort"
 
 	"github.com/mrhost/mrhost/abi"
@@ -22,6 +23,8 @@ type buffer struct {
 	// counts has the records of each bucket: the partitions, or one bucket under cuts.
 	counts []int
 	count  int
+	// inverse is 2^64 divided by the number of partitions, rounded up.
+	inverse uint64
 	// prefix is what all keys in the arena start with.
 	prefix []byte
 	radix  radix
@@ -70,7 +73,9 @@ func (b *buffer) addFirst(data []byte, partitioned bool) ([]byte, error) {
 		if err != nil {
 			return nil, badKey(data, err)
 		}
-		partition = int(uint32(code&math.MaxInt32) % uint32(len(b.counts)))
+		// The remainder by the number of partitions, without a division.
+		remainder, _ := bits.Mul64(b.inverse*uint64(code&math.MaxInt32), uint64(len(b.counts)))
+		partition = int(remainder)
 	}
 
 	size := valueSize(data[at:])

@@ -71,7 +71,7 @@ func NewSorter(config SorterConfig) *Sorter {
 	if config.Total {
 		s.buffer.counts = make([]int, 1)
 	} else {
-		s.buffer.counts = make([]int, config.Partitions)
+		s.buffer.counts, s.buffer.inverse = make([]int, config.Partitions), ^uint64(0)/uint64(config.Partitions)+1
 	}
 	if config.Fold != NoFold || config.Combiner != nil {
 		s.buffer.size = int(min(config.Memory/3, arena))
