@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/mrhost/mrhost/host/internal/ballast"
 	"github.com/mrhost/mrhost/host/internal/cli"
 )
 
