@@ -203,6 +203,26 @@ func TestCombiningNeverChangesAFold(t *testing.T) {
 	}
 }
 
+func TestCombiningKeepsGivenPartitions(t *testing.T) {
+	config := SorterConfig{Store: newStore(), Partitions: 3, Partitioned: true, Fold: Sum, Memory: 1 << 20}
+	var data, want []byte
+	for size := range 20 {
+		want = encode(encode(want, strings.Repeat("k", size)), int64(10))
+		for i := range 30 {
+			data = encode(encode(encode(data, strings.Repeat("k", size)), int64(i%3)), int64(1))
+		}
+	}
+	runs := must[[]Run](t)(sortData(config, data))
+	for partition := range 3 {
+		if got, _, err := readAll(MergeConfig{Store: config.Store}, runs, partition, (*Merger).Records); !bytes.Equal(got, want) {
+			t.Errorf("partition %d holds %x (%v), want %x", partition, got, err, want)
+		}
+	}
+	if _, err := sortData(config, append([]byte("\xa1k\x03\x01"), data...)); err == nil || !strings.Contains(err.Error(), "returned 3") {
+		t.Errorf("partition 3 of 3 gave %v", err)
+	}
+}
+
 func TestFolds(t *testing.T) {
 	const most = int64(math.MaxInt64)
 	for _, c := range []struct {

@@ -161,14 +161,15 @@ func (t *table) useless() bool { return t.count > t.taken-t.taken/20 }
 // parse fills probes from the front of data, and returns those filled and the bytes they took.
 func (t *table) parse(data []byte, probes []probe) ([]probe, int, error) {
 	t.keys = t.keys[:0]
-	at, i := 0, 0
+	at, i, partitions := 0, 0, 0
+	if t.buffer.Partitioned {
+		partitions = t.buffer.Partitions
+	}
 	for i < len(probes) && at < len(data) {
-		if !t.buffer.Partitioned {
-			var n int
-			n, at = parseWords(data, at, probes[i:], &t.seeds)
-			if i += n; i == len(probes) || at == len(data) {
-				break
-			}
+		var n int
+		n, at = parseWords(data, at, probes[i:], partitions, &t.seeds)
+		if i += n; i == len(probes) || at == len(data) {
+			break
 		}
 		size, err := t.parseKey(&probes[i], data[at:])
 		if err != nil {
@@ -185,15 +186,20 @@ func (t *table) parse(data []byte, probes []probe) ([]probe, int, error) {
 	return probes[:i], at, nil
 }
 
-// parseWords takes records for as long as they are a str of under 16 bytes and an int of one byte.
-func parseWords(data []byte, at int, probes []probe, seeds *[2]uint64) (count, end int) {
+// parseWords takes records for as long as they are a short str, an int of one byte and, between them
+// if partitions is not 0, a partition of one byte.
+func parseWords(data []byte, at int, probes []probe, partitions int, seeds *[2]uint64) (count, end int) {
+	extra, lastBelow := 1, 0x100
+	if partitions > 0 {
+		extra, lastBelow = 2, min(partitions, 0x80)
+	}
 	for i := range probes {
 		if at+17 > len(data) {
 			return i, at
 		}
 		record := (*[17]byte)(data[at : at+17])
-		size := int(record[0]&0x0f) + 1
-		if record[0]&0xf0 != 0xa0 || record[size] >= 0x80 {
+		size := int(record[0]-0xa0) + extra
+		if uint(size-1) >= 16 || int(record[size-1]) >= lastBelow || record[size] >= 0x80 {
 			return i, at
 		}
 		k0, k1 := window(record[:], size)
