@@ -27,14 +27,13 @@ type table struct {
 	heap               []byte
 	heapUsed, heapSize int
 	// bypass is how many more records go straight to the buffer, because keys rarely repeat.
-	bypass  int64
-	seeds   [2]uint64
-	seed    maphash.Seed
-	probes  [maxProbes]probe
-	keys    []byte
-	record  []byte
-	lists   listState
-	touched uint32
+	bypass int64
+	seeds  [2]uint64
+	seed   maphash.Seed
+	probes [maxProbes]probe
+	keys   []byte
+	record []byte
+	lists  listState
 }
 
 // slot holds one key. A key is its shortest msgpack, then any partition that came with it.
@@ -111,7 +110,7 @@ func (t *table) add(data []byte) (count int64, err error) {
 		if err != nil {
 			return count, err
 		}
-		t.touched += locate(t.slots, probes)
+		locate(t.slots, probes)
 		if t.buffer.Combiner != nil {
 			err = t.appendValues(probes, data)
 		} else {
@@ -267,13 +266,13 @@ func appendShortest(dst, src []byte, outermost bool) ([]byte, int, error) {
 }
 
 // locate moves the hash of each probe on to a slot that is free or very likely holds its key. It goes in
-// rounds of one step, without branches, so that the cache misses of a round overlap. The result means nothing.
-func locate(slots []slot, probes []probe) (touched uint32) {
+// rounds of one step, without branches, so that the cache misses of a round overlap.
+func locate(slots []slot, probes []probe) {
 	mask := uint64(len(slots) - 1)
-	for i := range probes {
-		touched += slots[probes[i].hash&mask].state
-	}
+	const hashWord = 2
+	pages.Prefetch(slots, probes, hashWord, mask)
 	var pending [maxProbes]uint8
+	var next [maxProbes]uint64
 	count := 0
 	for i := range probes {
 		pending[uint8(count)] = uint8(i)
@@ -281,16 +280,16 @@ func locate(slots []slot, probes []probe) (touched uint32) {
 	}
 	for count > 0 {
 		round := pending[:count]
-		for _, i := range round {
-			touched += slots[probes[i].hash&mask].state
+		for j, i := range round {
+			next[uint8(j)] = probes[i].hash
 		}
+		pages.Prefetch(slots, next[:count], 0, mask)
 		count = 0
 		for _, i := range round {
 			pending[uint8(count)] = i
 			count += probes[i].step(&slots[probes[i].hash&mask])
 		}
 	}
-	return touched
 }
 
 // step moves p past s, and returns 1, if s clearly holds another key.
