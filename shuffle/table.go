@@ -57,7 +57,7 @@ const (
 	slotSize   = 32
 	firstSlots = 1 << 10
 	longKey    = 0xc1
-	// maxProbes records are parsed, and their slots loaded, before any is updated, so that cache misses overlap.
+	// maxProbes records are parsed, and their slots prefetched, before any is updated, so that cache misses overlap.
 	maxProbes = 256
 	// trial is how many records show whether keys repeat.
 	trial = 1 << 18
