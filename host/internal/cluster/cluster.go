@@ -112,6 +112,12 @@ func passing(err error) bool {
 	if strings.Contains(err.Error(), "tls: ") {
 		return false
 	}
+	// A wait for a busy workflow's next event can be refused as if its history had forked. Reading it anew succeeds.
+	for _, detail := range refusal.Status().Proto().GetDetails() {
+		if strings.HasSuffix(detail.GetTypeUrl(), ".CurrentBranchChangedFailure") {
+			return true
+		}
+	}
 	return code == codes.Unavailable || code == codes.DeadlineExceeded || code == codes.ResourceExhausted || code == codes.Canceled
 }
 

@@ -6,13 +6,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"io"
-	"log"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,10 +25,7 @@ const apiKey = "the-api-key"
 // guard puts before Temporal, whose development server has neither, a proxy that wants a client's certificate and an API key.
 // It gives the flags for the former.
 func (s *site) guard() (flags []string) {
-	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.address})
-	plain := &http.Transport{Protocols: new(http.Protocols)}
-	plain.Protocols.SetUnencryptedHTTP2(true)
-	forward.Transport, forward.ErrorLog = plain, log.New(io.Discard, "", 0)
+	forward := s.toTemporal()
 	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "Bearer "+apiKey && len(r.TLS.PeerCertificates) > 0 {
 			forward.ServeHTTP(w, r)

@@ -45,27 +45,28 @@ func (w *watch) collect(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(16)
 	defer every(heartbeatInterval, func() { w.poll(ctx) })()
-	// scheduled gives the task that each event scheduled.
-	scheduled, seen := map[int64]int{}, int64(0)
+	taken := map[int]bool{}
 	err := persist(ctx, func() error {
+		// scheduled gives the task that each event scheduled. After a failover, events may have other numbers.
+		scheduled := map[int64]int{}
 		for events := w.temporal.GetWorkflowHistory(ctx, w.id, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 			next, err := events.Next()
 			if err != nil {
 				return err
 			}
-			if next.EventId <= seen {
-				continue
-			}
-			seen = next.EventId
 			if began := next.GetActivityTaskScheduledEventAttributes(); began != nil {
-				scheduled[seen] = w.place(began.ActivityId)
-			} else if schedule, file, err := ending(next); schedule != 0 {
+				scheduled[next.EventId] = w.place(began.ActivityId)
+			} else if schedule, file, err := ending(next); schedule != 0 && !taken[scheduled[schedule]] {
 				i := scheduled[schedule]
+				taken[i] = true
 				group.Go(func() error { return w.take(ctx, i, file, err) })
 			}
 		}
 		return nil
 	})
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot read the history of %s in Temporal: %w", w.id, err)
+	}
 	return cmp.Or(group.Wait(), err)
 }
 
