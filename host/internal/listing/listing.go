@@ -16,6 +16,7 @@ import (
 
 	"github.com/mrhost/mrhost/formats"
 	"github.com/mrhost/mrhost/host/internal/storage"
+	"github.com/mrhost/mrhost/host/internal/workspace"
 )
 
 // Options says what folders contribute.
@@ -34,13 +35,18 @@ type Options struct {
 const parallelStats = 16
 
 // Files lists what patterns name, each file once, sorted bytewise by path.
-// As in Hadoop, names that start with _ or . are left out. An output that is half published is an error.
+// As in Hadoop, names that start with _ or . are left out. An output that is half published, or is
+// read as a folder and has lost a part, is an error.
 func Files(ctx context.Context, store storage.Store, patterns []string, opts Options) ([]storage.Info, error) {
-	files, folders, err := listOnce(ctx, store, patterns, opts)
+	files, l, err := listOnce(ctx, store, patterns, opts)
 	if err != nil {
 		return nil, err
 	}
-	if inOutput, err := checkOutputs(ctx, store, folders); err != nil {
+	inOutput, err := checkOutputs(ctx, store, l.folders)
+	if err == nil {
+		err = l.checkParts(ctx)
+	}
+	if err != nil {
 		return nil, err
 	} else if !inOutput {
 		return files, nil
@@ -53,9 +59,8 @@ func Files(ctx context.Context, store storage.Store, patterns []string, opts Opt
 	return again, err
 }
 
-// listOnce also gives the folders that were named or hold a file.
-func listOnce(ctx context.Context, store storage.Store, patterns []string, opts Options) (_ []storage.Info, folders []string, _ error) {
-	l := lister{store: &remembering{Store: store}, Options: opts, files: map[string]storage.Info{}}
+func listOnce(ctx context.Context, store storage.Store, patterns []string, opts Options) ([]storage.Info, *lister, error) {
+	l := &lister{store: &remembering{Store: store}, Options: opts, files: map[string]storage.Info{}}
 	for _, pattern := range patterns {
 		matches, err := l.resolve(ctx, pattern)
 		if err != nil {
@@ -66,7 +71,7 @@ func listOnce(ctx context.Context, store storage.Store, patterns []string, opts 
 				return nil, nil, err
 			}
 			if match.IsDir {
-				folders = append(folders, match.Path)
+				l.folders = append(l.folders, match.Path)
 			}
 		}
 	}
@@ -75,17 +80,32 @@ func listOnce(ctx context.Context, store storage.Store, patterns []string, opts 
 		file.Path = native(file.Path)
 		if files = append(files, file); storage.IsURL(file.Path) {
 			folder, _ := storage.Split(file.Path)
-			folders = append(folders, folder)
+			l.folders = append(l.folders, folder)
 		}
 	}
 	slices.SortFunc(files, func(a, b storage.Info) int { return strings.Compare(a.Path, b.Path) })
-	return files, folders, nil
+	return files, l, nil
 }
 
 type lister struct {
 	Options
 	store *remembering
 	files map[string]storage.Info
+	// folders were named, or hold a remote file. outputs were read whole, and have a manifest.
+	folders, outputs []string
+}
+
+func (l *lister) checkParts(ctx context.Context) error {
+	for _, output := range l.outputs {
+		err := workspace.CheckParts(ctx, l.store.Store, output, func(name string) (storage.Info, bool) {
+			info, ok := l.files[path.Clean(join(output, name))]
+			return info, ok
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func hidden(name string) bool {
@@ -141,6 +161,7 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 	if err != nil {
 		return err
 	}
+	isOutput := workspace.HasManifest(names)
 	current := folder{info.Path, slices.DeleteFunc(names, hidden)}
 	switch {
 	case l.isMapFile(ctx, current):
@@ -151,6 +172,9 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 		return fmt.Errorf("%s is a folder inside an input folder; set input.recursive: true, or name the files with a glob", info.Path)
 	case slices.ContainsFunc(above, func(ancestor folder) bool { return l.loops(ctx, ancestor, current) }):
 		return nil
+	}
+	if isOutput {
+		l.outputs = append(l.outputs, info.Path)
 	}
 	children, err := l.children(ctx, current)
 	if err != nil {

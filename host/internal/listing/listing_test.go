@@ -89,6 +89,22 @@ func TestPatterns(t *testing.T) {
 	expect(t, ".", Options{}, "B a b")
 }
 
+func TestAnOutputThatLostAPart(t *testing.T) {
+	t.Chdir(tree(t, "days/1/part-r-00000", "days/1/part-r-00001"))
+	const manifest = `{"version": 1, "files": [{"name": "part-r-00000", "size": 5}, {"name": "part-r-00001", "size": 5}, {"name": "_rejects.jsonl", "size": 9}]}`
+	check(t, os.WriteFile("days/1/_MANIFEST", []byte(manifest), 0o666))
+	expect(t, "days/1", Options{}, "days/1/part-r-00000 days/1/part-r-00001")
+	check(t, os.Truncate("days/1/part-r-00001", 2))
+	expect(t, "days/1", Options{}, "error: days/1 lacks 3 bytes of part-r-00001")
+	check(t, os.Remove("days/1/part-r-00001"))
+	for _, pattern := range []string{"days/1/", "./days/*", "days"} {
+		expect(t, pattern, Options{Recursive: true}, "error: lacks part-r-00001, which its _MANIFEST lists")
+	}
+	expect(t, "days/1/part-*", Options{}, "days/1/part-r-00000")
+	check(t, os.WriteFile("days/1/_MANIFEST", []byte("another program's"), 0o666))
+	expect(t, "days/1", Options{}, "days/1/part-r-00000")
+}
+
 func TestEscapedFolderTakesPatternsAndLiterals(t *testing.T) {
 	root := tree(t, "[x]{a,b}/f[1]", "[x]{a,b}/f1", "[x]{a,b}/g", "xa/f1")
 	folder := filepath.Join(root, "[x]{a,b}")

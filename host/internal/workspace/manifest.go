@@ -77,7 +77,7 @@ func exists(ctx context.Context, store storage.Store, path string) (bool, error)
 }
 
 // CheckWhole fails if folder is an output that is being published, whose run died in the midst of that, or that has lost a file.
-// It reports whether the folder is an output at all. Only a store without rename ever shows such a state.
+// It reports whether the folder is an output at all. It is for stores without rename.
 func CheckWhole(ctx context.Context, store storage.Store, folder string) (isOutput bool, _ error) {
 	isOutput, err := exists(ctx, store, storage.Join(folder, manifestName))
 	// A folder above the one that was named may be closed to us.
@@ -115,10 +115,41 @@ func (m manifest) checkPresent(ctx context.Context, store storage.Store, folder 
 	slices.Sort(names)
 	for _, file := range m.Files {
 		if _, present := slices.BinarySearch(names, file.Name); !present {
-			return fmt.Errorf("%s lacks %s, which its %s lists; run its job again, or remove %[3]s to read what is left", folder, file.Name, manifestName)
+			return lacks(folder, file.Name)
 		}
 	}
 	return nil
+}
+
+func lacks(folder, what string) error {
+	return fmt.Errorf("%s lacks %s, which its %s lists; run its job again, or remove %[3]s to read what is left", folder, what, manifestName)
+}
+
+// HasManifest reports whether a folder that holds names may be an output.
+func HasManifest(names []string) bool { return slices.Contains(names, manifestName) }
+
+// CheckParts fails if an output has lost a file of records, or the end of one, as a broken copy does.
+// It asks find about each, by its name in the manifest.
+func CheckParts(ctx context.Context, store storage.Store, folder string, find func(name string) (storage.Info, bool)) error {
+	if info, err := store.Stat(ctx, storage.Join(folder, manifestName)); err != nil || info.IsDir || info.Irregular {
+		return ctx.Err()
+	}
+	m, err := readManifest(ctx, store, folder)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	for _, file := range m.Files {
+		// Rejects and a MapFile's index are not read as records.
+		if strings.HasPrefix(file.Name, "_") || strings.HasSuffix(file.Name, "/index") {
+			continue
+		}
+		if found, ok := find(file.Name); !ok {
+			return lacks(folder, file.Name)
+		} else if found.Size < file.Size {
+			return lacks(folder, fmt.Sprintf("%d bytes of %s", file.Size-found.Size, file.Name))
+		}
+	}
+	return err
 }
 
 // checkOutput fails unless the output is absent, this Owner's, or may be replaced. It names the files there.
