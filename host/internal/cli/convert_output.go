@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"strings"
 
 	"github.com/mrhost/mrhost/formats"
@@ -59,7 +60,12 @@ func (c *conversion) complete(ctx context.Context, o *formats.Output, files []st
 	hadoopFlags := c.key != "" || c.value != "" || len(c.metadata) > 0
 	switch o.Format = cmp.Or(o.Format, formats.FormatForName(name)); {
 	case o.Format != "":
+	case o.Separator != nil && !hadoopFlags:
+		o.Format = formats.Text
 	case hadoopFlags, suffixCodec == nil && (header.Size > 0 || c.codec != "" || c.compression != ""):
+		if suffix := strings.ToLower(path.Ext(name)); suffix == ".csv" || suffix == ".json" {
+			return config.Errorf("%s would be a SequenceFile, which its name hides; pass --to text, jsonl or sequencefile", name)
+		}
 		o.Format = formats.SequenceFile
 	case first != nil && (first.input.Format == formats.JSONL || first.input.Format == formats.Msgpack):
 		o.Format = first.input.Format
@@ -69,7 +75,7 @@ func (c *conversion) complete(ctx context.Context, o *formats.Output, files []st
 	o.Codec = cmp.Or(o.Codec, suffixCodec)
 	switch {
 	case o.Separator != nil && o.Format != formats.Text:
-		return config.Errorf("--separator is for keyvalue input or text output; remove it")
+		return config.Errorf("--separator is for keyvalue input or text output; remove it, or pass --to text")
 	case o.Format == formats.SequenceFile || o.Format == formats.MapFile:
 		if o.Compression == "" && o.Codec == nil {
 			o.Compression, o.Codec = header.Compression, header.Codec
