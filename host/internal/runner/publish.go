@@ -173,7 +173,7 @@ func (r *run) gatherRejects(ctx context.Context) ([]workspace.File, error) {
 		}
 		joined.Size += part.Size
 	}
-	r.monitor.log(report.Log{Message: "some records were bad and were skipped; they are in " + storage.Join(r.job.Output.Path, rejectsName)})
+	r.monitor.log(report.Log{Message: "some records were bad and were skipped; they are in the output's " + rejectsName})
 	return []workspace.File{joined}, w.Commit()
 }
 
