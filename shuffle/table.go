@@ -48,8 +48,9 @@ type slot struct {
 
 // probe is a record on its way into the table. A long key's span is one of table.keys, with signBit set.
 type probe struct {
-	key         [2]uint64
+	// hash comes first, for pages.Prefetch.
 	hash        uint64
+	key         [2]uint64
 	value, size uint32
 }
 
@@ -269,8 +270,7 @@ func appendShortest(dst, src []byte, outermost bool) ([]byte, int, error) {
 // rounds of one step, without branches, so that the cache misses of a round overlap.
 func locate(slots []slot, probes []probe) {
 	mask := uint64(len(slots) - 1)
-	const hashWord = 2
-	pages.Prefetch(slots, probes, hashWord, mask)
+	pages.Prefetch(slots, probes, mask)
 	var pending [maxProbes]uint8
 	var next [maxProbes]uint64
 	count := 0
@@ -283,7 +283,7 @@ func locate(slots []slot, probes []probe) {
 		for j, i := range round {
 			next[uint8(j)] = probes[i].hash
 		}
-		pages.Prefetch(slots, next[:count], 0, mask)
+		pages.Prefetch(slots, next[:count], mask)
 		count = 0
 		for _, i := range round {
 			pending[uint8(count)] = i

@@ -7,9 +7,9 @@ import (
 
 // The items end where their mapping does, so a read past the last one can fault.
 func FuzzPrefetchChangesNothing(f *testing.F) {
-	f.Add(uint16(0), uint8(0), uint64(0))
-	f.Add(uint16(300), uint8(2), ^uint64(0))
-	f.Fuzz(func(t *testing.T, count uint16, word uint8, index uint64) {
+	f.Add(uint16(0), uint64(0))
+	f.Add(uint16(300), ^uint64(0))
+	f.Fuzz(func(t *testing.T, count uint16, index uint64) {
 		const size, most = 1 << 21, 1 << 16
 		memory, err := Alloc(size)
 		if err != nil {
@@ -18,12 +18,12 @@ func FuzzPrefetchChangesNothing(f *testing.F) {
 		defer Free(memory)
 		items := As[[4]uint64](memory, most)[most-int(count):]
 		for i := range items {
-			items[i][word%4] = index
+			items[i][0] = index
 		}
 		table := make([]byte, 64)
-		Prefetch(table, items, int(word%4), 63)
+		Prefetch(table, items, 63)
 		for i := range items {
-			if got := binary.NativeEndian.Uint64(memory[size-32*(i+1)+8*int(word%4):]); got != index {
+			if got := binary.NativeEndian.Uint64(memory[size-32*(i+1):]); got != index {
 				t.Fatalf("item %d from the end is %d, want %d", i, got, index)
 			}
 		}
