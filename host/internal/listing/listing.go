@@ -91,12 +91,12 @@ type lister struct {
 	Options
 	store *remembering
 	files map[string]storage.Info
-	// folders were named, or hold a remote file. outputs were read whole, and have a manifest.
-	folders, outputs []string
+	// folders were named, or hold a remote file. withManifest are those read whole that have one.
+	folders, withManifest []string
 }
 
 func (l *lister) checkParts(ctx context.Context) error {
-	for _, output := range l.outputs {
+	for _, output := range l.withManifest {
 		err := workspace.CheckParts(ctx, l.store.Store, output, func(name string) (storage.Info, bool) {
 			info, ok := l.files[path.Clean(join(output, name))]
 			return info, ok
@@ -161,7 +161,7 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 	if err != nil {
 		return err
 	}
-	isOutput := workspace.HasManifest(names)
+	hasManifest := workspace.HasManifest(names)
 	current := folder{info.Path, slices.DeleteFunc(names, hidden)}
 	switch {
 	case l.isMapFile(ctx, current):
@@ -173,8 +173,8 @@ func (l *lister) add(ctx context.Context, info storage.Info, above []folder) err
 	case slices.ContainsFunc(above, func(ancestor folder) bool { return l.loops(ctx, ancestor, current) }):
 		return nil
 	}
-	if isOutput {
-		l.outputs = append(l.outputs, info.Path)
+	if hasManifest {
+		l.withManifest = append(l.withManifest, info.Path)
 	}
 	children, err := l.children(ctx, current)
 	if err != nil {
