@@ -8,7 +8,7 @@ import (
 
 // Each function in assembly takes records for as long as they are of the commonest kinds, and leaves the rest to
 // the Go code beside its call, which can do all the work alone. Tests clear useAssembly to compare the two.
-var useAssembly = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var useAssembly = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasAES
 
 // The constants of other packages that the assembly uses.
 //
@@ -20,16 +20,17 @@ const (
 	batchSize    = abi.BatchSize
 )
 
-// parseShortAssembly is table.parseShort, and also prefetches each probe's slot.
+// mixAssembly stands in for mix, with another hash.
 //
 //go:noescape
-func parseShortAssembly(t *table, data []byte, at int, probes []probe) (count, end int)
+func mixAssembly(key, seeds *[2]uint64) uint64
 
-// sumAtHome adds the unsigned ints and the float64s whose short keys lie, or find room, in the first two slots that
-// they try. It moves the other probes to the front, and returns their number.
+// parseAndSum is table.parseShort, and also prefetches each probe's slot. If p.sums is set, it follows a few dozen
+// records behind, and adds the unsigned ints and the float64s whose short keys lie, or find room, in the first two
+// slots that they try. It catches up once probes is full or data has ended. Each probe's hash must be its home.
 //
 //go:noescape
-func sumAtHome(t *table, probes []probe, data []byte) (left int)
+func parseAndSum(t *table, data []byte, probes []probe, p *progress)
 
 // storeCommon is buffer.addFirst for each record whose key is made of strs below 32 bytes and unsigned ints, and whose
 // value is short. It never takes the last record. The buffer must hold a record, and its prefix at most 32 bytes. It returns the bytes that it took.
@@ -59,6 +60,19 @@ func mergeShort(t *tree, out []byte, limit int) (length int)
 //
 //go:noescape
 func decodeCommon(c *cursor, batch *abi.Batch, mode decodeMode)
+
+// windowShuffles has, for each length from 1 on, the shuffle of 16 bytes that gives what window does.
+var windowShuffles = func() (shuffles [16][16]byte) { //nolint:unused // the assembly reads it
+	const zero = 0x80
+	for last := range shuffles {
+		for from := range 16 {
+			if shuffles[last][from^7] = zero; from <= last {
+				shuffles[last][from^7] = byte(from)
+			}
+		}
+	}
+	return shuffles
+}()
 
 // hashPowers ends in zeros, so that the 32 entries from 32-n on are the factors of a str's n bytes in its hash code.
 var hashPowers = func() (powers [64]int32) { //nolint:unused // the assembly reads it

@@ -7,10 +7,10 @@ import "github.com/mrhost/mrhost/abi"
 // Other processors have no assembly, so these functions are never called.
 var useAssembly = false
 
-func parseShortAssembly(_ *table, _ []byte, at int, _ []probe) (count, end int) { return 0, at }
-func sumAtHome(_ *table, probes []probe, _ []byte) (left int)                   { return len(probes) }
-func storeCommon(*buffer, []byte) (taken int)                                   { return 0 }
-func mergeShort(_ *tree, out []byte, _ int) (length int)                        { return len(out) }
-func decodeCommon(*cursor, *abi.Batch, decodeMode)                              {}
-func packBits([]uint64, []entry, uint64, uint64, int)                           {}
-func gatherShort(out []byte, _ int, _ []byte, _ []entry) (length, count int)    { return len(out), 0 }
+func mixAssembly(_, _ *[2]uint64) uint64                                     { return 0 }
+func parseAndSum(*table, []byte, []probe, *progress)                         {}
+func storeCommon(*buffer, []byte) (taken int)                                { return 0 }
+func mergeShort(_ *tree, out []byte, _ int) (length int)                     { return len(out) }
+func decodeCommon(*cursor, *abi.Batch, decodeMode)                           {}
+func packBits([]uint64, []entry, uint64, uint64, int)                        {}
+func gatherShort(out []byte, _ int, _ []byte, _ []entry) (length, count int) { return len(out), 0 }

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/mrhost/mrhost/shuffle/pages"
 )
@@ -27,7 +28,7 @@ type table struct {
 	bypass int64
 	seeds  [2]uint64
 	seed   maphash.Seed
-	probes [maxProbes]probe
+	probes [4 * maxProbes]probe
 	keys   []byte
 	// partitions bounds a given partition that parseShort takes, and is 0 if none is given.
 	partitions int
@@ -63,7 +64,7 @@ const (
 	slotSize   = 32
 	firstSlots = 1 << 10
 	longKey    = 0xc1
-	// maxProbes records are parsed, and their slots prefetched, before any is updated, so that cache misses overlap.
+	// The slots of maxProbes records are prefetched before any is updated, so that cache misses overlap.
 	maxProbes = 256
 	// trial is how many records show whether keys repeat.
 	trial = 1 << 18
@@ -104,11 +105,17 @@ func mix(k0, k1 uint64, seeds *[2]uint64) uint64 {
 }
 
 func (t *table) hash(key *[2]uint64) uint64 {
-	if key[0]>>56 == longKey {
+	switch {
+	case key[0]>>56 == longKey:
 		return key[0] &^ 1
+	case useAssembly:
+		return mixAssembly(key, &t.seeds) &^ 1
 	}
 	return mix(key[0], key[1], &t.seeds)
 }
+
+// home is the first slot that a key tries.
+func (t *table) home(key *[2]uint64) uint64 { return t.hash(key) & uint64(len(t.slots)-1) }
 
 func (t *table) add(data []byte) (count int64, err error) {
 	for len(data) > 0 {
@@ -123,21 +130,23 @@ func (t *table) add(data []byte) (count int64, err error) {
 			t.bypass -= n
 			return count + n, err
 		}
-		probes, size, err := t.parse(data, t.probes[:min(maxProbes, len(t.slots)/4)])
+		probes, batch, err := t.parse(data, t.probes[:min(len(t.probes), len(t.slots)/4)])
+		for some := range slices.Chunk(probes, maxProbes) {
+			if err == nil && t.buffer.Combiner != nil {
+				err = t.appendValues(some, data)
+			} else if err == nil {
+				err = t.foldValues(some, data)
+			}
+		}
 		if err != nil {
 			return count, err
 		}
-		if t.buffer.Combiner != nil {
-			err = t.appendValues(probes, data)
-		} else {
-			err = t.foldValues(probes, data)
+		if t.buffer.Combiner == nil {
+			t.stats.CombineIn += int64(batch.parsed)
 		}
-		if err != nil {
-			return count, err
-		}
-		t.taken += len(probes)
-		count += int64(len(probes))
-		data = data[size:]
+		t.taken += batch.parsed
+		count += int64(batch.parsed)
+		data = data[batch.at:]
 	}
 	return count, nil
 }

@@ -1,208 +1,241 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func parseShortAssembly(t *table, data []byte, at int, probes []probe) (count, end int)
-TEXT ·parseShortAssembly(SB), NOSPLIT, $16-80
-	MOVQ t+0(FP), R8
-	MOVQ data_base+8(FP), SI
-	MOVQ at+32(FP), BX                    // BX: the record's place in data
-	MOVQ probes_base+40(FP), DI           // DI: its probe
-	MOVQ probes_len+48(FP), AX
-	SHLQ $5, AX
-	ADDQ DI, AX
-	MOVQ AX, lastProbe-8(SP)
-	MOVQ data_len+16(FP), AX
-	SUBQ $const_longestShort, AX
-	MOVQ AX, lastAt-16(SP)
-	MOVQ table_slots(R8), R9
-	MOVQ table_slots+8(R8), R10
-	DECQ R10                              // R10: the mask of a slot's index
-	LEAQ ·keep(SB), R11
-	LEAQ ·numberSizes(SB), R12
-	MOVQ $0x9e3779b97f4a7c15, R13
-	MOVQ table_partitions(R8), R14
+// MIX turns the key in X0 into its hash in AX. X13 and X14 hold the seeds.
+#define MIX \
+	VPXOR   X13, X0, X0 \
+	VAESENC X14, X0, X0 \
+	VAESENC X13, X0, X0 \
+	VMOVD   X0, AX
+
+// LAG is how many records are parsed between the prefetch of a slot and its use.
+#define LAG 48
+
+// func mixAssembly(key, seeds *[2]uint64) uint64
+TEXT ·mixAssembly(SB), NOSPLIT, $0-24
+	MOVQ    key+0(FP), AX
+	MOVQ    seeds+8(FP), BX
+	VMOVQ   (AX), X0
+	VPINSRQ $1, 8(AX), X0, X0
+	VMOVDQU (BX), X13
+	VAESENC X13, X13, X14
+	MIX
+	MOVQ    AX, ret+16(FP)
+	RET
+
+// func parseAndSum(t *table, data []byte, probes []probe, p *progress)
+TEXT ·parseAndSum(SB), NOSPLIT, $24-64
+	MOVQ    t+0(FP), R8
+	MOVQ    data_base+8(FP), SI
+	MOVQ    p+56(FP), AX
+	MOVQ    probes_base+32(FP), CX
+	MOVQ    progress_at(AX), BX           // BX: the record's place in data
+	MOVQ    progress_parsed(AX), DI       // DI: its probe
+	MOVQ    progress_summed(AX), R12      // R12: the probe that is summed next
+	MOVQ    progress_left(AX), R13        // R13: where the next one that is left goes
+	MOVQ    probes_len+40(FP), DX
+	SHLQ    $5, DI
+	SHLQ    $5, R12
+	SHLQ    $5, R13
+	SHLQ    $5, DX
+	ADDQ    CX, DI
+	ADDQ    CX, R12
+	ADDQ    CX, R13
+	ADDQ    CX, DX
+	MOVQ    DX, lastProbe-8(SP)
+	MOVQ    data_len+16(FP), DX
+	SUBQ    $const_longestShort, DX
+	MOVQ    DX, lastAt-16(SP)
+	LEAQ    (LAG*probe__size)(R12), DX
+	MOVQ    $-1, CX
+	CMPB    progress_sums(AX), $0
+	CMOVQEQ CX, DX
+	MOVQ    DX, firstDue-24(SP)
+	MOVQ    table_slots(R8), R9
+	MOVQ    table_slots+8(R8), R10
+	SUBQ    $2, R10                       // R10: the mask of a slot's even index
+	LEAQ    ·windowShuffles(SB), R11
+	MOVQ    table_partitions(R8), R14
+	VMOVDQU table_seeds(R8), X13
+	VAESENC X13, X13, X14
+	PCALIGN $64
 
 record:
 	CMPQ DI, lastProbe-8(SP)
-	JAE  done
+	JAE  stop
 	CMPQ BX, lastAt-16(SP)
-	JGT  done
+	JGT  stop
 
-	// CX becomes the size of the key. Branches that are predicted keep table lookups out of the chain from one record to the next.
+	// CX becomes the size of the key less one. Branches that are predicted keep table lookups out of the chain from one record to the next.
 	MOVBLZX (SI)(BX*1), CX
-	SUBL    $0x9f, CX
-	LEAL    -1(CX), AX
-	CMPL    AX, $16
+	SUBL    $0xa0, CX
+	CMPL    CX, $16
 	JAE     numberKey
 
-partition:
-	LEAQ  (BX)(CX*1), R15                 // R15: the value's place
-	TESTQ R14, R14
-	JZ    value
-	MOVBLZX (SI)(R15*1), AX
-	CMPQ  AX, R14
-	JAE   done
-	INCQ  R15
-	INCQ  CX
-	CMPQ  CX, $16
-	JA    done
+sized:
+	VMOVDQU (SI)(BX*1), X0
+	LEAQ    1(BX), R15
+	ADDQ    CX, R15                       // R15: the value's place
+	TESTQ   R14, R14
+	JNZ     partition
 
 value:
-	SHLQ    $4, CX
-	MOVBEQ  (SI)(BX*1), AX
-	MOVBEQ  8(SI)(BX*1), DX
-	ANDQ    (R11)(CX*1), AX
-	ANDQ    8(R11)(CX*1), DX
-	MOVBLZX (SI)(R15*1), CX
-	CMPL    CX, $0x80
-	JAE     wideValue
-	MOVL    $1, CX
+	SHLL    $4, CX
+	VPSHUFB (R11)(CX*1), X0, X0
+	CMPB    (SI)(R15*1), $0
+	JLT     wideValue
+	MOVL    $1, probe_size(DI)
+	LEAQ    1(R15), BX
 
 store:
-	MOVQ AX, probe_key(DI)
-	MOVQ DX, probe_key+8(DI)
-	MOVL R15, probe_value(DI)
-	MOVL CX, probe_size(DI)
-	LEAQ (R15)(CX*1), BX
-
-	// This is mix.
-	XORQ       table_seeds(R8), AX
-	XORQ       table_seeds+8(R8), DX
-	MULXQ      AX, AX, DX
-	XORQ       DX, AX
-	IMULQ      R13, AX
-	SHRQ       $32, AX
-	ANDQ       $-2, AX
+	VMOVDQU    X0, probe_key(DI)
+	MOVL       R15, probe_value(DI)
+	MIX
+	ANDL       R10, AX
 	MOVQ       AX, probe_hash(DI)
-	ANDQ       R10, AX
 	SHLQ       $5, AX
 	PREFETCHT0 (R9)(AX*1)
 	ADDQ       $probe__size, DI
-	JMP        record
+	CMPQ       DI, firstDue-24(SP)
+	JB         record
 
-wideValue:
-	MOVBLZX (R12)(CX*1), CX
-	TESTL   CX, CX
-	JNZ     store
-	JMP     done
-
-numberKey:
-	ADDL    $0x9f, CX
-	MOVQ    table_numberKeys(R8), AX
-	MOVBLZX (AX)(CX*1), CX
-	TESTL   CX, CX
-	JNZ     partition
-
-done:
-	SUBQ probes_base+40(FP), DI
-	SHRQ $5, DI
-	MOVQ DI, count+64(FP)
-	MOVQ BX, end+72(FP)
-	RET
-
-// func sumAtHome(t *table, probes []probe, data []byte) (left int)
-TEXT ·sumAtHome(SB), NOSPLIT, $0-64
-	MOVQ t+0(FP), R8
-	MOVQ probes_base+8(FP), BX            // BX: the probe
-	MOVQ BX, DI                           // DI: where the next one that is left goes
-	MOVQ probes_len+16(FP), R11
-	SHLQ $5, R11
-	ADDQ BX, R11
-	MOVQ data_base+32(FP), SI
-	MOVQ data_len+40(FP), R12
-	SUBQ $9, R12
-	MOVQ table_slots(R8), R9
-	MOVQ table_slots+8(R8), R10
-	DECQ R10
-	JMP  test
-
-probe:
+sum:
 	// AX becomes the first slot if that has the key, and otherwise the second.
-	MOVQ    probe_hash(BX), R13
-	ANDQ    R10, R13
-	SHLQ    $5, R13
-	ADDQ    R9, R13
-	VMOVDQU probe_key(BX), X0
-	LEAQ    slot__size(R13), AX
-	VPXOR   slot_key(R13), X0, X1
+	CMPB    probe_key+7(R12), $const_longKey
+	JEQ     leave
+	MOVQ    probe_hash(R12), CX
+	SHLQ    $5, CX
+	ADDQ    R9, CX
+	VMOVDQU probe_key(R12), X0
+	LEAQ    slot__size(CX), AX
+	VPXOR   slot_key(CX), X0, X1
 	VPTEST  X1, X1
-	CMOVQEQ R13, AX
+	CMOVQEQ CX, AX
+	MOVL    probe_value(R12), R15
+	MOVBQSX (SI)(R15*1), DX               // DX: the value
+	TESTL   DX, DX
+	JS      wide
 
-	// DX becomes the value, and R14 the state of a slot that holds such a value.
-	MOVL    probe_value(BX), R15
-	MOVBLZX (SI)(R15*1), DX
-	MOVL    $const_intState, R14
-	CMPL    DX, $0x80
-	JAE     wide
-
-compare:
+sumInt:
 	VPXOR  slot_key(AX), X0, X1
 	VPTEST X1, X1
-	JNZ    absent
-	CMPL   slot_state(AX), R14
+	JNZ    absentInt
+	CMPL   slot_state(AX), $const_intState
 	JNE    leave
-	CMPL   R14, $const_intState
-	JNE    addFloat
 	ADDQ   slot_value(AX), DX
 	JOS    leave
 	MOVQ   DX, slot_value(AX)
+	ADDQ   $probe__size, R12
+	JMP    record
 
-next:
-	ADDQ $probe__size, BX
+partition:
+	MOVBLZX (SI)(R15*1), AX
+	CMPQ    AX, R14
+	JAE     stop
+	INCQ    R15
+	INCL    CX
+	CMPL    CX, $16
+	JB      value
+	JMP     stop
 
-test:
-	CMPQ BX, R11
-	JB   probe
-	SUBQ probes_base+8(FP), DI
-	SHRQ $5, DI
-	MOVQ DI, left+56(FP)
-	RET
+wideValue:
+	MOVBLZX (SI)(R15*1), CX
+	LEAQ    ·numberSizes(SB), AX
+	MOVBLZX (AX)(CX*1), CX
+	TESTL   CX, CX
+	JZ      stop
+	MOVL    CX, probe_size(DI)
+	LEAQ    (R15)(CX*1), BX
+	JMP     store
 
-addFloat:
+numberKey:
+	ADDL    $0xa0, CX
+	MOVQ    table_numberKeys(R8), AX
+	MOVBLZX (AX)(CX*1), CX
+	DECL    CX
+	JGE     sized
+	JMP     stop
+
+wide:
+	// The bytes cb to ce start a float64 and the ints of 1, 2 and 4 bytes.
+	ADDL   $(0x100-0xcb), DX
+	CMPL   DX, $3
+	JA     leave
+	LEAQ   9(R15), DX
+	CMPQ   DX, data_len+16(FP)
+	JGT    leave
+	MOVBEQ 1(SI)(R15*1), DX
+	MOVL   $9, R15
+	SUBL   probe_size(R12), R15
+	JZ     sumFloat
+	SHLL   $3, R15
+	SHRXQ  R15, DX, DX
+	JMP    sumInt
+
+sumFloat:
+	MOVL   $const_floatState, R15
+	VPXOR  slot_key(AX), X0, X1
+	VPTEST X1, X1
+	JNZ    absent
+	CMPL   slot_state(AX), R15
+	JNE    leave
 	VMOVQ  DX, X1
 	VMOVQ  slot_value(AX), X2
 	VADDSD X1, X2, X2
 	VMOVQ  X2, slot_value(AX)
-	JMP    next
+	ADDQ   $probe__size, R12
+	JMP    record
 
-wide:
-	// The bytes cb to ce start a float64 and the ints of 1, 2 and 4 bytes.
-	CMPQ   R15, R12
-	JGT    leave
-	LEAL   -0xcb(DX), CX
-	CMPL   CX, $3
-	JA     leave
-	MOVBEQ 1(SI)(R15*1), DX
-	MOVL   $const_floatState, R15
-	TESTL  CX, CX
-	CMOVLEQ R15, R14
-	MOVL   probe_size(BX), R15
-	MOVL   $9, CX
-	SUBL   R15, CX
-	SHLL   $3, CX
-	SHRXQ  CX, DX, DX
-	JMP    compare
+absentInt:
+	MOVL $const_intState, R15
 
 absent:
-	CMPB    probe_key+7(BX), $const_longKey
-	JEQ     leave
-	CMPL    slot_state(R13), $0
-	CMOVQEQ R13, AX
+	// R15 has the state of a slot that holds such a value.
+	CMPL    slot_state(CX), $0
+	CMOVQEQ CX, AX
 	CMPL    slot_state(AX), $0
 	JNE     further
 	VMOVDQU X0, slot_key(AX)
 	MOVQ    DX, slot_value(AX)
-	MOVL    R14, slot_state(AX)
+	MOVL    R15, slot_state(AX)
 	INCQ    table_count(R8)
-	JMP     next
+	ADDQ    $probe__size, R12
+	JMP     record
 
 further:
-	PREFETCHT0 (2*slot__size)(R13)
+	PREFETCHT0 (2*slot__size)(CX)
 
 leave:
-	VMOVDQU (BX), X0
-	VMOVDQU 16(BX), X1
-	VMOVDQU X0, (DI)
-	VMOVDQU X1, 16(DI)
-	ADDQ    $probe__size, DI
-	JMP     next
+	VMOVDQU (R12), X0
+	VMOVDQU 16(R12), X1
+	VMOVDQU X0, (R13)
+	VMOVDQU X1, 16(R13)
+	ADDQ    $probe__size, R13
+	ADDQ    $probe__size, R12
+	JMP     record
+
+stop:
+	// Once nothing is left to parse, the probes that lag behind are summed.
+	CMPQ R12, DI
+	JAE  done
+	CMPQ firstDue-24(SP), $-1
+	JEQ  done
+	CMPQ DI, lastProbe-8(SP)
+	JAE  sum
+	CMPQ BX, data_len+16(FP)
+	JEQ  sum
+
+done:
+	MOVQ p+56(FP), AX
+	MOVQ probes_base+32(FP), CX
+	SUBQ CX, DI
+	SUBQ CX, R12
+	SUBQ CX, R13
+	SHRQ $5, DI
+	SHRQ $5, R12
+	SHRQ $5, R13
+	MOVQ BX, progress_at(AX)
+	MOVQ DI, progress_parsed(AX)
+	MOVQ R12, progress_summed(AX)
+	MOVQ R13, progress_left(AX)
+	RET

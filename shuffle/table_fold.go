@@ -38,11 +38,6 @@ func storePartials(b []byte, fields []partial) {
 }
 
 func (t *table) foldValues(probes []probe, data []byte) error {
-	t.stats.CombineIn += int64(len(probes))
-	// Each long key adds over 16 bytes to t.keys, and sumAtHome only passes over those.
-	if useAssembly && t.buffer.Fold == Sum && len(t.keys) < 16*len(probes) {
-		probes = probes[:sumAtHome(t, probes, data)]
-	}
 	t.locate(probes)
 	for i := 0; i < len(probes); i++ {
 		if t.buffer.Fold == Sum {

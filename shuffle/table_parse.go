@@ -7,35 +7,48 @@ import (
 	"github.com/mrhost/mrhost/abi"
 )
 
-// parse fills probes from the front of data, and returns those filled and the bytes they took.
-func (t *table) parse(data []byte, probes []probe) ([]probe, int, error) {
+// progress is how far one batch of records has come.
+type progress struct {
+	// at is the next record's place in the data, and parsed is the number of records before it.
+	at, parsed int
+	// If sums is set, the assembly has tried to add the first summed probes to their slots.
+	// Those that it could not add are now the first left ones.
+	sums         bool
+	summed, left int
+}
+
+// parse reads as many records as probes can hold from the front of data. It returns the probes that are not yet in the table.
+func (t *table) parse(data []byte, probes []probe) ([]probe, progress, error) {
 	t.keys = t.keys[:0]
-	at, i := 0, 0
-	for i < len(probes) && at < len(data) {
-		var n int
+	p := progress{sums: useAssembly && t.buffer.Fold == Sum && t.buffer.Combiner == nil}
+	for {
 		if useAssembly {
-			n, at = parseShortAssembly(t, data, at, probes[i:])
+			parseAndSum(t, data, probes, &p)
 		} else {
-			n, at = t.parseShort(data, at, probes[i:])
+			var count int
+			count, p.at = t.parseShort(data, p.at, probes[p.parsed:])
+			p.parsed += count
 		}
-		i += n
-		if i == len(probes) || at == len(data) {
+		if p.parsed == len(probes) || p.at == len(data) {
 			break
 		}
-		size, err := t.parseKey(&probes[i], data[at:])
+		next := &probes[p.parsed]
+		size, err := t.parseKey(next, data[p.at:])
 		if err != nil {
-			return nil, 0, err
+			return nil, p, err
 		}
-		at += size
-		size = valueSize(data[at:])
-		if size == 0 {
-			return nil, 0, abi.ErrMalformed
+		p.at += size
+		if size = valueSize(data[p.at:]); size == 0 {
+			return nil, p, abi.ErrMalformed
 		}
-		probes[i].value, probes[i].size = uint32(at), uint32(size)
-		at += size
-		i++
+		next.hash, next.value, next.size = t.home(&next.key), uint32(p.at), uint32(size)
+		p.at += size
+		p.parsed++
 	}
-	return probes[:i], at, nil
+	if p.sums {
+		return probes[:p.left], p, nil
+	}
+	return probes[:p.parsed], p, nil
 }
 
 // numberSizes gives the size of the msgpack number that starts with each byte, or 0.
@@ -93,7 +106,6 @@ func (t *table) parseKey(p *probe, data []byte) (int, error) {
 		} else {
 			t.keys, p.key = append(t.keys, data[:size]...), t.longKey(data[:size], start)
 		}
-		p.hash = t.hash(&p.key)
 		return size, nil
 	}
 	keys, size, err := appendShortest(t.keys, data, true)
@@ -114,7 +126,7 @@ func (t *table) parseKey(p *probe, data []byte) (int, error) {
 	} else {
 		p.key = t.longKey(keys[start:], start)
 	}
-	t.keys, p.hash = keys, t.hash(&p.key)
+	t.keys = keys
 	return size, nil
 }
 
