@@ -8,9 +8,11 @@
 	INCQ   R11                \
 	CMPQ   AX, $0x80          \
 	JB     small              \
-	BSRQ   AX, CX             \
+	LZCNTQ AX, CX             \
+	XORL   $63, CX            \
 	ORL    $4, CX             \
-	BSRL   CX, CX             \
+	LZCNTL CX, CX             \
+	XORL   $31, CX            \
 	LEAL   (0xcc-2)(CX), DX   \
 	MOVB   DX, -1(R11)        \
 	MOVL   $2, DX             \
