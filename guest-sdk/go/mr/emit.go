@@ -15,22 +15,29 @@ type Emitter[K, V any] struct {
 // Emit writes a record. The key and value are copied at once, so the caller may reuse them.
 func (e *Emitter[K, V]) Emit(key K, value V) {
 	inline(func() {
-		// The sizes are constants, so this block exists only where it can apply.
-		if (sizeOf[K]() == sizeOf[string]() || sizeOf[K]() == sizeOf[Text]()) && sizeOf[V]() == 8 {
-			text, number, at := cast[span](key), cast[uint64](value), e.size
-			if uint(text.size-1) < 16 && number>>32 == 0 && text.start.withinPage(16) {
-				if at < e.shortLimit {
-					to := refToBytes(e.buffer).add(at)
-					word, size := writeNatural(number)
-					e.size = at + text.size + 1 + size
-					to.copyBehind(byte(0xa0+text.size), text.start)
-					to.add(text.size + 1).store(word)
-					return
+		// The sizes are constants, so this block exists only where it can apply, and in one of its two forms.
+		if paired := sizeOf[V]() == 0; isTextSize(sizeOf[K]()+sizeOf[V]()-8) && (paired || sizeOf[V]() == 8) {
+			text, number, at := cast[span](key), uint64(0), e.size
+			if paired {
+				number = lastWordOf(key)
+			} else {
+				number = cast[uint64](value)
+			}
+			if at < e.shortLimit && isShort(text, number) {
+				to := refToBytes(e.buffer).add(at)
+				word, size := writeNatural(number)
+				if paired {
+					to.storeByte(pairHead)
+					to, word, size = to.add(1), word|msgpackNil<<(8*size&63), size+2
 				}
-				if at < e.pickedLimit {
-					e.emitPicked(text.start, text.size, number)
-					return
-				}
+				e.size = at + text.size + 1 + size
+				to.copyBehind(byte(0xa0+text.size), text.start)
+				to.add(text.size + 1).store(word)
+				return
+			}
+			if !paired && at < e.pickedLimit && isShort(text, number) {
+				e.emitPicked(text.start, text.size, number)
+				return
 			}
 		}
 		e.slot.key, e.slot.value = key, value
@@ -43,6 +50,11 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 			e.emitSlowly()
 		}
 	})
+}
+
+// isShort reports whether a text and a number can be written with a few wide moves.
+func isShort(text span, number uint64) bool {
+	return uint(text.size-1) < 16 && number>>32 == 0 && text.start.withinPage(16)
 }
 
 func (e *Emitter[K, V]) open(head []byte, partitioner Partitioner) {
@@ -80,8 +92,8 @@ func emitHead(output string) []byte { return abi.AppendStr([]byte{abi.FrameEmit}
 // stream gathers records into frames that all start with the same head.
 type stream struct {
 	encoder
-	// Emit encodes in line while size is below limit, and copies a short text with an integer of up to
-	// 32 bits while it is below shortLimit, or along with its partition below pickedLimit. Each is 0 where that way is barred.
+	// Emit encodes in line while size is below limit, and copies a short record, whose integer has up to
+	// 32 bits, while it is below shortLimit, or along with its partition below pickedLimit. Each is 0 where that way is barred.
 	limit, shortLimit, pickedLimit int
 	plan                           recordPlan
 	place                          ref

@@ -80,7 +80,15 @@ func (b *blockReader[K, V]) read() []record[K, V] {
 		return nil
 	}
 	start := refToBytes(in.data)
-	end, count := b.fill(start.add(in.at), start.add(len(in.data)), refTo(&b.records[0]))
+	from, last, to := start.add(in.at), start.add(len(in.data)), refTo(&b.records[0])
+	var end ref
+	var count int
+	if b.isLine() {
+		end, count = b.fillLines(from, last, to)
+	}
+	if count == 0 {
+		end, count = b.fill(from, last, to)
+	}
 	in.at, b.misses = end.distanceFrom(start), b.misses+1
 	if count > 0 {
 		b.misses = 0
@@ -149,6 +157,34 @@ func (f *flatRecord) fill(from, end, to ref) (stop ref, count int) {
 			default:
 				return stop, count
 			}
+		}
+	}
+	return from, count
+}
+
+// isLine reports whether the record is what most mappers take: a text, with or without its offset.
+func (f *flatRecord) isLine() bool {
+	return f.keyless && (f.kinds == flatText || f.kinds == flatString) && !f.bare ||
+		!f.keyless && (f.kinds == flatText<<3|flatInt || f.kinds == flatString<<3|flatInt)
+}
+
+// fillLines is fill for such records, while their offsets have 32 bits.
+//
+//go:nosplit
+func (f *flatRecord) fillLines(from, end, to ref) (stop ref, count int) {
+	kinds := f.kinds
+	for ; count < blockSize && from.distanceFrom(end) < 0; count++ {
+		word := from.load(0)
+		if word&0xff != 0xce || !startsWithStr(word>>40) {
+			break
+		}
+		if kinds&7 == flatInt {
+			*as[uint64](to), to = swap32(word>>8), to.add(8)
+		}
+		head, size := readStrHead(word >> 40)
+		to.pointAtFrame(from.add(5+head), size)
+		if from, to = from.add(5+head+size), to.add(16); kinds == flatText || kinds>>3 == flatText {
+			*as[int](to), to = size, to.add(8)
 		}
 	}
 	return from, count

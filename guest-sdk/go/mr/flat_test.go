@@ -44,7 +44,7 @@ func TestFlatRowsReadAsTheyWereWritten(t *testing.T) {
 
 	linkComposite()
 	defer func(before input) { in = before }(in)
-	in = input{decoder: decoder{data: append(data, make([]byte, slack)...)[:len(data)], borrowBelow: borrowAll, fail: func(err error) { t.Fatal(err) }}}
+	setInput(data, func(err error) { t.Fatal(err) })
 	got, inBlocks := readRecords[int64, row](t)
 	if len(got) != len(want) || inBlocks < len(want)/5 {
 		t.Fatalf("%d rows were read, %d of them in blocks", len(got), inBlocks)
@@ -54,6 +54,33 @@ func TestFlatRowsReadAsTheyWereWritten(t *testing.T) {
 			t.Fatalf("row %d is %+v, want %+v", i, got[i], r)
 		}
 	}
+}
+
+// Lines have a loop of their own while their offsets have 32 bits and their texts a common form.
+func TestFlatLinesReadAsTheyWereWritten(t *testing.T) {
+	checkLines(t, func(offset int64, line string) record[int64, string] { return record[int64, string]{offset, line} })
+	checkLines(t, func(offset int64, line string) record[int, Text] { return record[int, Text]{int(offset), Text(line)} })
+	checkLines(t, func(_ int64, line string) record[None, string] { return record[None, string]{value: line} })
+	checkLines(t, func(_ int64, line string) record[None, Text] { return record[None, Text]{value: Text(line)} })
+}
+
+func checkLines[K, V any](t *testing.T, recordOf func(offset int64, line string) record[K, V]) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var want []record[K, V]
+	var data []byte
+	for i := range 3000 {
+		offset, line := int64(i*i)<<random.IntN(12), strings.Repeat("x", 1+random.IntN(1<<random.IntN(10)))
+		data, want = abi.AppendStr(abi.AppendInt(data, offset), line), append(want, recordOf(offset, line))
+	}
+	defer func(before input) { in = before }(in)
+	setInput(data, func(err error) { t.Fatal(err) })
+	if got, inBlocks := readRecords[K, V](t); !reflect.DeepEqual(got, want) || inBlocks < len(want)/2 {
+		t.Errorf("%T: %d lines were read, %d of them in blocks, and some may differ", want, len(got), inBlocks)
+	}
+}
+
+func setInput(data []byte, fail func(error)) {
+	in = input{decoder: decoder{data: append(data, make([]byte, slack)...)[:len(data)], borrowBelow: borrowAll, fail: fail}}
 }
 
 // readRecords reads the frame in hand as a mapper does.
@@ -90,7 +117,7 @@ func TestFlatTimesReadAsPackageTimeReadsThem(t *testing.T) {
 		}
 		data := abi.AppendInt(abi.AppendStr(abi.AppendArrayHead(abi.AppendNil(nil), 2), text), int64(i))
 		refused := false
-		in = input{decoder: decoder{data: append(data, make([]byte, slack)...)[:len(data)], borrowBelow: borrowAll, fail: func(error) { refused = true }}}
+		setInput(data, func(error) { refused = true })
 		want := row{N: i}
 		err := want.At.UnmarshalText(text)
 		got, inBlocks := readRecords[None, row](t)

@@ -2,6 +2,7 @@ package mr
 
 import (
 	"iter"
+	"math"
 
 	"github.com/mrhost/mrhost/abi"
 )
@@ -13,6 +14,9 @@ type Group[K, V any] struct {
 	keys   reader[K]
 	values reader[V]
 	first  K
+	// nextPair is how a record starts that goes on with the group, if K is a pair: the mark, the pair's head and a
+	// fixstr's type. For any other K, no record starts so.
+	nextPair uint64
 }
 
 type groupState struct {
@@ -21,7 +25,11 @@ type groupState struct {
 }
 
 func newGroup[K, V any]() *Group[K, V] {
-	return &Group[K, V]{keys: newReader[K](keyOf[K]()), values: newReader[V](valueOf[V]())}
+	g := &Group[K, V]{keys: newReader[K](keyOf[K]()), values: newReader[V](valueOf[V]()), nextPair: math.MaxUint64}
+	if g.keys.plan.isPair() {
+		g.nextPair = abi.MarkSameGroup | pairHead<<8 | 0xa0<<16
+	}
+	return g
 }
 
 // Values yields the group's values, sorted by their full keys and then in input order.
@@ -51,7 +59,17 @@ func (g *Group[K, V]) Records() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		g.claim()
 		for key := g.first; yield(key, g.values.read()); {
-			mark := in.peek() & 0xff
+			next := in.peek()
+			// Within a group, only the number of a pair changes.
+			if isTextSize(sizeOf[K]()-8) && next&0xe0ffff == g.nextPair {
+				at := in.at + 3 + int(next>>16&0x1f)
+				if word := refToBytes(in.data).load(at); startsWithUint(word) {
+					n, size := readUint(word)
+					*lastWord(&key), in.at = n, at+size
+					continue
+				}
+			}
+			mark := next & 0xff
 			if !g.goesOn(mark) {
 				return
 			}

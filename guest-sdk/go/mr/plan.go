@@ -93,6 +93,16 @@ func (s *step) readsOtherText() bool {
 // isWord reports whether the value is a 64-bit integer.
 func (s *step) isWord() bool { return s.op == opInt64 || s.op == opUint && s.size == 8 }
 
+// isPair reports whether the value is a tuple of a text and a 64-bit integer, as the key of a secondary sort often is.
+// The two must fill the value, in that order.
+func (s *step) isPair() bool {
+	if s.op != opStruct || string(s.literal) != string([]byte{pairHead}) {
+		return false
+	}
+	text, number := s.next, s.next.next
+	return text.isStr() && text.offset == s.offset && number.isWord() && text.typ.Size()+8 == s.typ.Size()
+}
+
 func (s *step) setLiteral(literal []byte) {
 	s.literal, s.word = literal, 1 // no word matches under an empty mask
 	if len(literal) <= 8 {
@@ -107,7 +117,7 @@ func (s *step) setLiteral(literal []byte) {
 // recordPlan holds the chains over a record[K, V], whose key lies at its start.
 type recordPlan struct {
 	both, key, value *step
-	// short says that the key is text and the value a 64-bit integer.
+	// short says that the record is a text and a 64-bit integer: as its key and value, or as a pair that has no value.
 	short bool
 }
 
@@ -115,7 +125,7 @@ func (p *planner) planRecord(t reflect.Type, key, value subject) (plan recordPla
 	plan.key = p.plan(key)
 	plan.value, _ = p.chain(value, int(t.Field(1).Offset))
 	first, last := p.chain(key, 0)
-	plan.short = first.isStr() && plan.value.isWord()
+	plan.short = first.isStr() && plan.value.isWord() || first.isPair() && plan.value.op == opNone
 	if !p.reading {
 		first, plan.value = joinLeads(first), joinLeads(plan.value)
 	}

@@ -32,31 +32,31 @@ func (t Text) Fields() iter.Seq[Text] {
 		if size == 0 {
 			return
 		}
-		// Loads take 32 bytes. Near the end of a page they are aligned, so as to stay within it.
-		start, skew := 0, 0
-		if !text.add(size - 1).withinPage(32) {
-			skew = text.skew(32)
-		}
-		inside, lastLoad := ^uint64(0)<<(skew&31), (skew+size-1)&^31-skew
-		for block := -skew; block <= size; block += 64 {
-			// Bit i of ends says that a field ends at block+i, if one has begun.
-			// Lengths are hard to predict, so nothing here branches on one.
-			a, b, c, d := text.loadFour(min(block, lastLoad))
-			ends := spaces(a) | spaces(b)<<8 | spaces(c)<<16 | spaces(d)<<24
-			a, b, c, d = text.loadFour(min(block+32, lastLoad))
-			ends |= spaces(a)<<32 | spaces(b)<<40 | spaces(c)<<48 | spaces(d)<<56
-			last := uint64(size-block-64) >> 63 << ((size - block) & 63)
-			ends = ends&(last-1) | last
-			for ends &= inside; ends != 0; ends &= ends - 1 {
+		for start, block := 0, 0; block <= size; block += 64 {
+			for ends := fieldEnds(text, size, block); ends != 0; ends &= ends - 1 {
 				from, end := start, block+bits.TrailingZeros64(ends)
 				start = end + 1
 				if end > from && !yield(text.add(from).bytes(end-from)) {
 					return
 				}
 			}
-			inside = ^uint64(0)
 		}
 	}
+}
+
+// fieldEnds has bit i set if text[at+i] is white space, or if at+i is the text's size, which must not be 0.
+// The host replaces it with vector instructions, and knows it by its name. So any change to its contract needs a new name.
+//
+//go:noinline
+func fieldEnds(text ref, size, at int) (ends uint64) {
+	i := 0
+	for ; i < 64 && at+i+8 <= size; i += 8 {
+		ends |= spaces(text.load(at+i)) << i
+	}
+	for ; i < 64 && at+i < size; i++ {
+		ends |= spaces(text.add(at+i).loadInteger(1)) << i
+	}
+	return ends | 1<<i
 }
 
 // spaces returns a bit for each byte of word, set if that is white space.

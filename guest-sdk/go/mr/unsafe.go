@@ -40,6 +40,17 @@ func as[T any](r ref) *T      { return (*T)(r.p) }
 // cast returns the first bytes of v as a To, which must not be larger.
 func cast[To, From any](v From) To { return *(*To)(unsafe.Pointer(&v)) }
 
+// lastWord points at the last eight bytes of v, which must have that many.
+func lastWord[T any](v *T) *uint64 {
+	return (*uint64)(unsafe.Add(unsafe.Pointer(v), unsafe.Sizeof(*v)-8))
+}
+
+// lastWordOf takes a copy, so that the caller's variable may stay in registers.
+func lastWordOf[T any](v T) uint64 { return *lastWord(&v) }
+
+// isTextSize reports whether a value of that size could be a string or a Text.
+func isTextSize(size uintptr) bool { return size == unsafe.Sizeof("") || size == unsafe.Sizeof(Text{}) }
+
 func sizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
 
 // addressOf is meaningful only in wasm, whose addresses have 32 bits.
@@ -80,15 +91,6 @@ func (r ref) load(offset int) uint64 {
 		return binary.LittleEndian.Uint64(b[:])
 	}
 	return *(*uint64)(unsafe.Add(r.p, offset))
-}
-
-// loadFour is four loads in a row. From one address, they share a bounds check.
-func (r ref) loadFour(offset int) (a, b, c, d uint64) {
-	if native {
-		return r.load(offset), r.load(offset + 8), r.load(offset + 16), r.load(offset + 24)
-	}
-	words := (*[4]uint64)(unsafe.Add(r.p, offset))
-	return words[0], words[1], words[2], words[3]
 }
 
 // store writes eight bytes, the lowest one first.

@@ -5,6 +5,11 @@ import "math/bits"
 // These read and write the commonest msgpack heads within one word, whose lowest byte comes first.
 // Each is small enough to be inlined. Package abi handles every other form.
 
+const (
+	pairHead   = 0x92
+	msgpackNil = 0xc0
+)
+
 // startsWithFixint, startsWithUint and startsWithStr say which of the readers below applies.
 func startsWithFixint(word uint64) bool { return word&0x80 == 0 }
 func startsWithUint(word uint64) bool   { return word&0xff-0xcc < 3 }

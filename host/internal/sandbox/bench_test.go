@@ -6,14 +6,12 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/mrhost/mrhost/host/internal/sandbox/testdata/plain"
-	"github.com/mrhost/mrhost/host/internal/toolchain"
 )
 
 // lines returns about size bytes of lines of Zipf-distributed words.
@@ -121,7 +119,7 @@ func (s *stopwatch) runNatively() string {
 // BenchmarkPlainGo compares each workload's time in the sandbox with its native time.
 func BenchmarkPlainGo(b *testing.B) {
 	const size = 2 << 20
-	guest := variant(b, must(os.ReadFile(must(toolchain.Build(b.Context(), "testdata/guest", b.TempDir())))), true, true)
+	guest := variant(b, goBinary(), true, true)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the native collector has no core of its own
 	sandboxed, native := map[string]*stopwatch{}, map[string]*stopwatch{}
 	for name := range plain.Workloads {

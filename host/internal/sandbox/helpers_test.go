@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mrhost/mrhost/host/internal/toolchain"
 	"github.com/mrhost/mrhost/host/internal/wasm"
 	"github.com/mrhost/mrhost/host/internal/wasm/optimize"
 )
@@ -41,8 +42,10 @@ func goBuild(command string, args ...string) []byte {
 }
 
 var (
-	goBinary = sync.OnceValue(func() []byte { return goBuild("build", "./testdata/guest") })
-	goGuest  = sync.OnceValue(func() *Module {
+	goBinary = sync.OnceValue(func() []byte {
+		return must(os.ReadFile(must(toolchain.Build(context.Background(), "testdata/guest", filepath.Join(scratch, "build")))))
+	})
+	goGuest = sync.OnceValue(func() *Module {
 		return must(Load(context.Background(), goBinary(), Options{CacheDir: scratch}))
 	})
 )

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -67,17 +68,18 @@ func TestOptimiserRecognisesThisGoToolchain(t *testing.T) {
 		t.Errorf("%d data segments are left", len(m.Data))
 	}
 	dispatch, bitmask := wasm.Assemble("local.get 0 br_table 0")[:3], wasm.Assemble("i8x16.bitmask")[:2]
+	routines := []string{"memeqbody", "memcmp", "memchr", "internal_quicktext.classify", "github.com_mrhost_mrhost_guest_sdk_go_mr.fieldEnds"}
 	vectorised := 0
 	for _, f := range m.Functions {
 		if strings.HasPrefix(f.Name, "main.") && bytes.Contains(f.Body, append([]byte{0x40}, dispatch...)) {
 			t.Errorf("%s keeps its dispatch loop", f.Name)
 		}
-		if slices.Contains([]string{"memeqbody", "memcmp", "memchr"}, f.Name) && bytes.Contains(f.Body, bitmask) {
+		if slices.Contains(routines, f.Name) && bytes.Contains(f.Body, bitmask) {
 			vectorised++
 		}
 	}
-	if vectorised != 3 {
-		t.Errorf("%d of the 3 byte routines were replaced", vectorised)
+	if vectorised != len(routines) {
+		t.Errorf("%d of the routines %v were replaced", vectorised, routines)
 	}
 }
 
@@ -103,5 +105,11 @@ func TestRewrittenGoGuestEqualsNativeGo(t *testing.T) {
 		if got, want := output(t, goGuest(), Config{}, frames...), newStopwatch(frames).runNatively(); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestReplacedTextRoutinesEqualNativeGo(t *testing.T) {
+	if got, want := output(t, goGuest(), Config{}, "split-and-join"), fmt.Sprintln(plain.SplitAndJoin()); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

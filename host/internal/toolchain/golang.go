@@ -21,7 +21,7 @@ func compileGo(ctx context.Context, dir, work string) (string, error) {
 	// go does not link again if the file at -o is up to date.
 	out := filepath.Join(work, "guest.wasm")
 	env := []string{"GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOTMPDIR=" + tmp}
-	overlay, err := quickRegexpFlags(ctx, dir, work)
+	overlay, err := overlayFlags(ctx, dir, work)
 	if err != nil {
 		return "", err
 	}

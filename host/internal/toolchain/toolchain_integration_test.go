@@ -9,22 +9,19 @@ import (
 	"testing"
 )
 
-func TestQuickRegexpPassesTheTestsOfPackageRegexp(t *testing.T) {
+func TestPatchedPackagesPassTheirOwnTests(t *testing.T) {
 	printed, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	goRoot := strings.TrimSpace(string(printed))
-	files := quickRegexpFiles(goRoot)
-	if files == nil {
-		t.Fatal("package regexp has changed its shape")
-	}
+	files := patchedFiles(goRoot)
 	files[filepath.Join(goRoot, "src/regexp/internal/quickmatch/eager.go")] = []byte("package quickmatch\nfunc init() { warmUp = 0 }")
 	overlay, err := writeOverlay(t.TempDir(), files)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if output, err := exec.Command("go", "test", "-overlay", overlay, "-short", "-vet=off", "regexp").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "test", "-overlay", overlay, "-short", "-vet=off", "regexp", "strings").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%.4000s", err, output)
 	}
 }

@@ -80,23 +80,29 @@ func TestGoFollowsDependency(t *testing.T) {
 	}, "lib/lib.go")
 }
 
-func TestGoGuestsGetTheQuickRegexpUnlessTheUserHasAnOverlay(t *testing.T) {
+func TestGoGuestsArePatchedUnlessTheUserHasAnOverlay(t *testing.T) {
 	dir := t.TempDir()
 	writeFiles(t, dir, map[string]string{
 		"go.mod":       "module example\n",
-		"main.go":      "package main\nimport \"regexp\"\nfunc main() { println(regexp.MustCompile(`a+`).MatchString(text)) }",
+		"main.go":      "package main\nimport (\"regexp\"; \"strings\")\nfunc main() { println(regexp.MustCompile(`a+`).MatchString(strings.Fields(text)[0])) }",
 		"text.go":      "package main\nconst text = \"plain-marker\"",
 		"text.other":   "package main\nconst text = \"overlaid-marker\"",
 		"overlay.json": `{"Replace": {"text.go": "text.other"}}`,
 	})
-	for flags, want := range map[string]string{"": "quickmatch.Search", "-overlay=overlay.json": "overlaid-marker"} {
+	for flags, want := range map[string][]string{
+		"":                      {"quickmatch.Search", "quicktext.classify", "runtime.original_concatstrings"},
+		"-overlay=overlay.json": {"overlaid-marker"},
+	} {
 		t.Setenv("GOFLAGS", flags)
 		path, err := Build(t.Context(), dir, t.TempDir())
 		if err != nil {
 			t.Fatal(err)
 		}
-		if wasm, _ := os.ReadFile(path); !bytes.Contains(wasm, []byte(want)) {
-			t.Errorf("with GOFLAGS=%s the module lacks %s", flags, want)
+		wasm, _ := os.ReadFile(path)
+		for _, name := range want {
+			if !bytes.Contains(wasm, []byte(name)) {
+				t.Errorf("with GOFLAGS=%s the module lacks %s", flags, name)
+			}
 		}
 	}
 }

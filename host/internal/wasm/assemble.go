@@ -29,8 +29,10 @@ var mnemonics = map[Op]string{
 	OpMemoryInit: "memory.init data.drop memory.copy memory.fill table.init elem.drop table.copy table.grow table.size table.fill",
 	OpV128Load:   "v128.load",
 	OpV128Store:  "v128.store v128.const i8x16.shuffle i8x16.swizzle i8x16.splat",
-	0xfd23:       "i8x16.eq i8x16.ne",
+	0xfd23:       "i8x16.eq i8x16.ne i8x16.lt_s i8x16.lt_u i8x16.gt_s",
+	0xfd50:       "v128.or",
 	0xfd64:       "i8x16.bitmask",
+	0xfd6e:       "i8x16.add",
 }
 
 var opcodes = sync.OnceValue(func() map[string]Op {

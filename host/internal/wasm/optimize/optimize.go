@@ -24,6 +24,7 @@ func Rewrite(m *wasm.Module) {
 	var g *goModule
 	if m.BuiltByGo {
 		replaceByteRoutines(m)
+		replaceClassifiers(m)
 		g = studyGo(m)
 	}
 	defined := len(m.Functions)

@@ -4,6 +4,7 @@ import "github.com/mrhost/mrhost/host/internal/sandbox/testdata/plain"
 
 // Each workload is a command that takes frames of lines.
 func init() {
+	commands["split-and-join"] = func() { say(plain.SplitAndJoin()) }
 	for name, start := range plain.Workloads {
 		commands[name] = func() {
 			work, total := start(), 0
