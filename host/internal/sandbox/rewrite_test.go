@@ -108,8 +108,10 @@ func TestRewrittenGoGuestEqualsNativeGo(t *testing.T) {
 	}
 }
 
-func TestReplacedTextRoutinesEqualNativeGo(t *testing.T) {
-	if got, want := output(t, goGuest(), Config{}, "split-and-join"), fmt.Sprintln(plain.SplitAndJoin()); got != want {
-		t.Errorf("got %q, want %q", got, want)
+func TestReplacedRoutinesEqualNativeGo(t *testing.T) {
+	for name, sum := range plain.Checksums {
+		if got, want := output(t, goGuest(), Config{}, name), fmt.Sprintln(sum()); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
 	}
 }

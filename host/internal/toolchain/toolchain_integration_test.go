@@ -3,26 +3,49 @@
 package toolchain
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
+// The patches count on a single thread, so the tests run as WebAssembly.
 func TestPatchedPackagesPassTheirOwnTests(t *testing.T) {
-	printed, err := exec.Command("go", "env", "GOROOT").Output()
-	if err != nil {
-		t.Fatal(err)
+	run := func(t *testing.T, arguments ...string) string {
+		output, err := exec.Command("go", arguments...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%.4000s", err, output)
+		}
+		return strings.TrimSpace(string(output))
 	}
-	goRoot := strings.TrimSpace(string(printed))
+	goRoot, wazero := run(t, "env", "GOROOT"), filepath.Join(t.TempDir(), "wazero")
+	run(t, "build", "-o", wazero, "github.com/tetratelabs/wazero/cmd/wazero")
 	files := patchedFiles(goRoot)
-	files[filepath.Join(goRoot, "src/regexp/internal/quickmatch/eager.go")] = []byte("package quickmatch\nfunc init() { warmUp = 0 }")
+	if files == nil {
+		t.Fatal("a function that a patch replaces has changed")
+	}
+	// These keep the patches from leaving a test's few searches, many layouts and profiled allocations to Go's own code.
+	files[filepath.Join(goRoot, "src/internal/quickmatch/eager.go")] = []byte("package quickmatch\nfunc init() { warmUp = 0 }")
+	files[filepath.Join(goRoot, "src/internal/quicktime/eager.go")] = []byte("package quicktime\nfunc init() { maxLayouts = 1000 }")
+	files[filepath.Join(goRoot, "src/runtime/eager.go")] = []byte("package runtime\nfunc init() { MemProfileRate = 0 }")
 	overlay, err := writeOverlay(t.TempDir(), files)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if output, err := exec.Command("go", "test", "-overlay", overlay, "-short", "-vet=off", "regexp", "strings").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%.4000s", err, output)
+	t.Setenv("GOOS", "wasip1")
+	t.Setenv("GOARCH", "wasm")
+	t.Setenv("GOWASIRUNTIME", "wazero")
+	t.Setenv("PATH", filepath.Dir(wazero)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	for pkg, selection := range map[string]string{
+		"regexp":  "^Test",
+		"strings": "^Test",
+		"time":    "Parse|Format|Zone|Marshal|JSON",
+		"runtime": "^Test(Concat|LargeStringConcat|String|Gc[A-R]|GCInfo|Finalizer|Cleanup|Append|Growslice|Map[A-K])",
+	} {
+		t.Run(pkg, func(t *testing.T) {
+			run(t, "test", "-overlay", overlay, "-exec", filepath.Join(goRoot, "lib/wasm/go_wasip1_wasm_exec"), "-short", "-vet=off", "-run", selection, pkg)
+		})
 	}
 }
 

@@ -2,8 +2,10 @@ package toolchain
 
 import (
 	"bytes"
+	"go/version"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -81,16 +83,19 @@ func TestGoFollowsDependency(t *testing.T) {
 }
 
 func TestGoGuestsArePatchedUnlessTheUserHasAnOverlay(t *testing.T) {
+	if version.Lang(runtime.Version()) != patchedGo {
+		t.Skip("the patches are for", patchedGo)
+	}
 	dir := t.TempDir()
 	writeFiles(t, dir, map[string]string{
 		"go.mod":       "module example\n",
-		"main.go":      "package main\nimport (\"regexp\"; \"strings\")\nfunc main() { println(regexp.MustCompile(`a+`).MatchString(strings.Fields(text)[0])) }",
+		"main.go":      "package main\nimport (\"regexp\"; \"strings\"; \"time\")\nfunc main() { println(regexp.MustCompile(`a+`).MatchString(strings.Fields(text)[0]), time.Now().Format(text)) }",
 		"text.go":      "package main\nconst text = \"plain-marker\"",
 		"text.other":   "package main\nconst text = \"overlaid-marker\"",
 		"overlay.json": `{"Replace": {"text.go": "text.other"}}`,
 	})
 	for flags, want := range map[string][]string{
-		"":                      {"quickmatch.Search", "quicktext.classify", "runtime.original_concatstrings"},
+		"":                      {"quickmatch.Search", "quicktext.classify", "quicktime.Find", "runtime.original_mallocgc"},
 		"-overlay=overlay.json": {"overlaid-marker"},
 	} {
 		t.Setenv("GOFLAGS", flags)

@@ -4,7 +4,9 @@ import "github.com/mrhost/mrhost/host/internal/sandbox/testdata/plain"
 
 // Each workload is a command that takes frames of lines.
 func init() {
-	commands["split-and-join"] = func() { say(plain.SplitAndJoin()) }
+	for name, sum := range plain.Checksums {
+		commands[name] = func() { say(sum()) }
+	}
 	for name, start := range plain.Workloads {
 		commands[name] = func() {
 			work, total := start(), 0
