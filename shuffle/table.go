@@ -165,7 +165,7 @@ func (t *table) makeRoom() error {
 		return err
 	}
 	slots := pages.As[slot](memory, size)
-	used := t.pack()
+	used := pack(t.slots, t.slots)
 	for i := range used {
 		at := t.hash(&used[i].key)
 		for slots[at&uint64(size-1)].state != 0 {
@@ -178,16 +178,17 @@ func (t *table) makeRoom() error {
 	return nil
 }
 
-// pack moves the slots in use to the front, frees all others, and returns those. It has no branch to mispredict.
-func (t *table) pack() []slot {
-	slots, count := t.slots, 0
-	for i := range slots {
-		s := slots[i]
-		slots[i] = slot{}
-		slots[count] = s
+// pack moves the slots in use to the front of to, frees their places in from, and returns them. The two may start at
+// the same slot. It has no branch to mispredict.
+func pack(to, from []slot) []slot {
+	count := 0
+	for i := range from {
+		s := from[i]
+		from[i] = slot{}
+		to[count] = s
 		count += int(-uint64(s.state) >> 63)
 	}
-	return slots[:count]
+	return to[:count]
 }
 
 // useless reports whether the table has found next to no duplicates.
@@ -285,24 +286,14 @@ func (t *table) flush() (err error) {
 	if t.useless() && t.bypass <= 0 {
 		t.bypass = 16 * int64(t.taken)
 	}
-	used := t.pack()
-	for i := 0; i < len(used) && err == nil; i++ {
-		if i%maxProbes == 0 && t.heapUsed > 0 {
-			t.prefetchLongKeys(used[i:min(i+maxProbes, len(used))])
-		}
-		if t.buffer.Combiner != nil {
-			err = t.flushList(&used[i])
-		} else {
-			err = t.flushPartial(&used[i])
-		}
-	}
-	if err == nil && t.buffer.Combiner != nil {
-		err = t.combineQueued(t.passCombined)
+	if t.buffer.Combiner != nil {
+		err = t.flushLists()
+	} else {
+		err = t.flushPartials()
 	}
 	if err == nil {
 		err = t.deliver()
 	}
-	clear(used)
 	t.count, t.taken, t.heapUsed = 0, 0, 0
 	return err
 }

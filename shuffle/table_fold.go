@@ -214,6 +214,49 @@ func (t *table) leaveToMerge(s *slot, p *probe, value []byte) error {
 	return t.pass(&p.key, value)
 }
 
+// flushPartials empties every slot, a few at a time, so that a large table passes through the cache only once.
+func (t *table) flushPartials() error {
+	var used [maxProbes]slot
+	for some := range slices.Chunk(t.slots, maxProbes) {
+		if err := t.flushSome(pack(used[:], some)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// flushSome first takes the slots of a short str and a small int, without a branch. Meanwhile the others' long keys arrive.
+func (t *table) flushSome(slots []slot) error {
+	t.prefetchLongKeys(slots)
+	const shortRecord = 16 + 1
+	var others [maxProbes]uint8
+	at, count := len(t.passed), 0
+	passed := slices.Grow(t.passed, len(slots)*shortRecord)[:at+len(slots)*shortRecord]
+	var given uint64
+	if t.buffer.given {
+		given = 1
+	}
+	for i := range slots {
+		s, record := &slots[i], (*[shortRecord]byte)(passed[at:])
+		size := s.key[0]>>56&0x0f + 1
+		binary.BigEndian.PutUint64(record[:], s.key[0])
+		binary.BigEndian.PutUint64(record[8:], s.key[1])
+		record[size] = byte(s.value)
+		unusual := s.key[0]>>60 ^ 0xa | uint64(s.state^uint32(abi.Int)) | s.value>>7 | given
+		isOther := int((unusual | -unusual) >> 63)
+		others[uint8(count)] = uint8(i)
+		at, count = at+int(size+1)&(isOther-1), count+isOther
+	}
+	t.passed = passed[:at]
+	t.stats.CombineOut += int64(len(slots) - count)
+	for _, i := range others[:count] {
+		if err := t.flushPartial(&slots[i]); err != nil {
+			return err
+		}
+	}
+	return t.deliverIfFull()
+}
+
 // flushPartial moves what s has folded, if anything, to the buffer.
 func (t *table) flushPartial(s *slot) error {
 	switch s.state {

@@ -2,6 +2,7 @@ package shuffle
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mrhost/mrhost/abi"
 )
@@ -131,6 +132,21 @@ func (t *table) combineQueued(take func(s *slot, value []byte) error) error {
 }
 
 func (t *table) passCombined(s *slot, value []byte) error { return t.pass(&s.key, value) }
+
+// flushLists empties every slot. Those that are queued stay in place until they are combined.
+func (t *table) flushLists() error {
+	used := pack(t.slots, t.slots)
+	defer clear(used)
+	for some := range slices.Chunk(used, maxProbes) {
+		t.prefetchLongKeys(some)
+		for i := range some {
+			if err := t.flushList(&some[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return t.combineQueued(t.passCombined)
+}
 
 func (t *table) flushList(s *slot) error {
 	if s.state == 1 {

@@ -24,17 +24,19 @@ func (t *table) locate(probes []probe) {
 	pages.Prefetch(t.heap, starts[:count], math.MaxUint64)
 }
 
-// prefetchLongKeys takes at most maxProbes slots.
+// prefetchLongKeys takes at most maxProbes slots. A key may lie in two cache lines, so it asks for both ends.
 func (t *table) prefetchLongKeys(slots []slot) {
-	var starts [maxProbes]uint64
+	if t.heapUsed == 0 {
+		return
+	}
+	var ends [2 * maxProbes]uint64
 	count := 0
 	for i := range slots {
-		starts[uint8(count)] = slots[i].key[1] >> 32
-		if slots[i].key[0]>>56 == longKey {
-			count++
-		}
+		start, size := slots[i].key[1]>>32, uint64(uint32(slots[i].key[1]))
+		ends[count], ends[count+1] = start, start+size-1
+		count += 2 * int(((slots[i].key[0]>>56^longKey)-1)>>63)
 	}
-	pages.Prefetch(t.heap, starts[:count], math.MaxUint64)
+	pages.Prefetch(t.heap, ends[:count], math.MaxUint64)
 }
 
 // walk goes in rounds of one step, without branches, so that the cache misses of a round overlap.
