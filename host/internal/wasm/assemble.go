@@ -85,11 +85,11 @@ func withImmediates(op Op, numbers []int64) Instr {
 	case shapeInteger, shapeFloat, shapeMemory:
 		return Instr{Op: op, Value: padded[0]}
 	case shapeLabels, shapeVector:
-		in := Plain(op)
+		var list []uint32
 		for _, n := range numbers {
-			in.List = append(in.List, uint32(n))
+			list = append(list, uint32(n))
 		}
-		return in
+		return Listing(op, list)
 	default:
 		return Instr{Op: op, Index: uint32(padded[0]), Value: padded[1]}
 	}

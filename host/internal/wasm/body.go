@@ -1,6 +1,9 @@
 package wasm
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Body is a function open for rewriting. Branches name labels, not depths, so code can be moved
 // and wrapped freely: each block, loop and if has its label in Index, and the function's is 0.
@@ -9,9 +12,10 @@ type Body struct {
 	// Code ends with the function's final end.
 	Code []Instr
 	// Labels is the number of labels given out so far.
-	Labels  uint32
-	locals  uint32 // parameters included
-	scratch map[scratchKey]uint32
+	Labels   uint32
+	locals   uint32 // parameters included
+	scratch  map[scratchKey]uint32
+	borrowed []*[]Instr
 }
 
 // RareMark is a constant whose use marks code as seldom run. A guest that happens to use it only loses speed.
@@ -28,7 +32,7 @@ func (m *Module) Open(f *Function) *Body {
 	for _, l := range f.Locals {
 		b.locals += l.Count
 	}
-	b.Code = make([]Instr, 0, len(f.Body)/2+1)
+	b.Code = b.NewCode(len(f.Body)/2 + 1)
 	scope := []uint32{0}
 	for r := (reader{data: f.Body}); len(r.data) > 0; {
 		in := r.instr(m, int(b.locals), len(scope))
@@ -39,7 +43,7 @@ func (m *Module) Open(f *Function) *Body {
 		case in.Op == OpEnd:
 			scope = scope[:len(scope)-1]
 		default:
-			in.Relabel(func(depth uint32) uint32 { return scope[len(scope)-1-int(depth)] })
+			in = in.Relabeled(func(depth uint32) uint32 { return scope[len(scope)-1-int(depth)] })
 		}
 		b.Code = append(b.Code, in)
 	}
@@ -72,24 +76,55 @@ func (b *Body) Close() {
 		case in.Op == OpEnd:
 			level--
 		default:
-			in.Relabel(func(label uint32) uint32 { return level - levels[label] })
+			in = in.Relabeled(func(label uint32) uint32 { return level - levels[label] })
 		}
 		encoded = appendInstr(encoded, in)
 	}
 	b.Body = encoded
+	b.Discard()
 }
 
-// Relabel maps the targets of a branch, and leaves other instructions alone.
-func (in *Instr) Relabel(to func(uint32) uint32) {
+// Targets yields the labels of a branch, and none for other instructions.
+func (in Instr) Targets(yield func(label uint32) bool) {
+	switch in.Op {
+	case OpBr, OpBrIf:
+		yield(in.Index)
+	case OpBrTable:
+		slices.Values(in.List())(yield)
+	}
+}
+
+// Relabeled maps the targets of a branch, and leaves other instructions alone.
+func (in Instr) Relabeled(to func(uint32) uint32) Instr {
 	switch in.Op {
 	case OpBr, OpBrIf:
 		in.Index = to(in.Index)
 	case OpBrTable:
-		in.List = slices.Clone(in.List)
-		for i, label := range in.List {
-			in.List[i] = to(label)
+		labels := slices.Clone(in.List())
+		for i, label := range labels {
+			labels[i] = to(label)
 		}
+		in.list = &labels
 	}
+	return in
+}
+
+// buffers holds the code of closed bodies, as clearing and collecting new memory for every pass would take longer than the pass.
+var buffers = sync.Pool{New: func() any { return new([]Instr) }}
+
+// NewCode returns empty room for code, which must not be used once the body is closed.
+func (b *Body) NewCode(capacity int) []Instr {
+	buffer := buffers.Get().(*[]Instr)
+	*buffer, b.borrowed = slices.Grow(*buffer, capacity), append(b.borrowed, buffer)
+	return *buffer
+}
+
+// Discard closes the body and leaves the function as it was.
+func (b *Body) Discard() {
+	for _, buffer := range b.borrowed {
+		buffers.Put(buffer)
+	}
+	b.Code, b.borrowed = nil, nil
 }
 
 // NewLocal adds a local.

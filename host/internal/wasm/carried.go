@@ -49,7 +49,9 @@ func carriedLocals(b *Body, openers []int32) []localSet {
 				if in.Op.Leaves() {
 					now = 0
 				}
-				in.Relabel(func(label uint32) uint32 { now |= live[label]; return label })
+				for label := range in.Targets {
+					now |= live[label]
+				}
 			}
 		}
 	}

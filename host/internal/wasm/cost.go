@@ -32,7 +32,7 @@ func (m *Module) isInterpreter() bool {
 	return !m.BuiltByGo && slices.ContainsFunc(m.Functions, func(f Function) bool {
 		for r := (reader{data: f.Body}); len(r.data) > 0; {
 			in := r.instr(m, anyIndex, anyIndex)
-			if in.Op == OpBrTable && len(slices.Compact(slices.Sorted(slices.Values(in.List)))) >= minDispatchTargets {
+			if in.Op == OpBrTable && len(slices.Compact(slices.Sorted(slices.Values(in.List())))) >= minDispatchTargets {
 				return true
 			}
 		}
@@ -75,7 +75,9 @@ func loopExits(b *Body, openers []int32) []bool {
 		case in.Op == OpEnd && b.Code[openers[i]].Op == OpLoop:
 			depth--
 		default:
-			in.Relabel(func(label uint32) uint32 { exits[label] = exits[label] || depths[label] < depth; return label })
+			for label := range in.Targets {
+				exits[label] = exits[label] || depths[label] < depth
+			}
 		}
 	}
 	return exits
@@ -177,7 +179,7 @@ func (mt *meter) price(b *Body, recursive bool) price {
 			rest = rest.or(branch(in.Index)).plus(flat(1))
 		case OpBrTable:
 			rest = path{}
-			for _, label := range in.List {
+			for _, label := range in.List() {
 				rest = rest.or(branch(label).plus(flat(1)))
 			}
 		case OpReturn:

@@ -2,14 +2,20 @@ package wasm
 
 import "encoding/binary"
 
-// Instr is one instruction. Its opcode's shape says which fields are in use.
+// Instr is one instruction. Its opcode's shape says which fields are in use. With no more than four fields,
+// and this small, Go's compiler keeps one in registers.
 type Instr struct {
 	Op    Op
-	Lane  byte
 	Index uint32
 	Value int64
-	List  []uint32
+	list  *[]uint32
 }
+
+// Listing is a br_table or an instruction that takes a vector.
+func Listing(op Op, list []uint32) Instr { return Instr{Op: op, list: &list} }
+
+// List gives the list of an instruction that has one. Copies of the instruction share it.
+func (in Instr) List() []uint32 { return *in.list }
 
 // EmptyBlockType is the Value of a block that takes and gives nothing.
 const EmptyBlockType = -0x40
@@ -51,8 +57,8 @@ func (r *reader) instr(m *Module, locals, labels int) Instr {
 	case shapeLabel:
 		in.Index = r.index(labels, "label")
 	case shapeLabels:
-		in.List = vector(r, maxBranchTable, "targets in a br_table", func() uint32 { return r.index(labels, "label") })
-		in.List = append(in.List, r.index(labels, "label"))
+		targets := vector(r, maxBranchTable, "targets in a br_table", func() uint32 { return r.index(labels, "label") })
+		in = Listing(in.Op, append(targets, r.index(labels, "label")))
 	case shapeIndex:
 		in.Index = r.index(m.indexSpace(in.Op, locals))
 	case shapeTwoIndices:
@@ -65,17 +71,16 @@ func (r *reader) instr(m *Module, locals, labels int) Instr {
 	case shapeMemory:
 		in.Index, in.Value = r.alignment(), int64(r.u32())
 	case shapeMemoryLane:
-		in.Index, in.Value, in.Lane = r.alignment(), int64(r.u32()), r.byte()
+		in.Index, in.Value = r.alignment(), int64(r.u32())
+		in.Value |= int64(r.byte()) << 32
 	case shapeLane:
-		in.Lane = r.byte()
+		in.Index = uint32(r.byte())
 	case shapeInteger:
 		in.Value = r.signed(32 << (in.Op - OpI32Const))
 	case shapeFloat:
 		in.Value = r.fixed(4 << (in.Op - OpF32Const))
 	case shapeVector:
-		for range 4 {
-			in.List = append(in.List, uint32(r.fixed(4)))
-		}
+		in = Listing(in.Op, []uint32{uint32(r.fixed(4)), uint32(r.fixed(4)), uint32(r.fixed(4)), uint32(r.fixed(4))})
 	case shapeType:
 		if in.Op == OpTypedSelect && r.u32() != 1 {
 			r.malformed("a select has several types")
@@ -134,20 +139,20 @@ func appendInstr(b []byte, in Instr) []byte {
 	case shapeLabel, shapeIndex:
 		b = appendUint(b, in.Index)
 	case shapeLabels:
-		b = appendUint(b, len(in.List)-1)
-		for _, label := range in.List {
+		b = appendUint(b, len(in.List())-1)
+		for _, label := range in.List() {
 			b = appendUint(b, label)
 		}
 	case shapeTwoIndices, shapeMemory:
 		b = appendUint(appendUint(b, in.Index), in.Value)
 	case shapeMemoryLane:
-		b = append(appendUint(appendUint(b, in.Index), in.Value), in.Lane)
+		b = append(appendUint(appendUint(b, in.Index), uint32(in.Value)), byte(in.Value>>32))
 	case shapeLane:
-		b = append(b, in.Lane)
+		b = append(b, byte(in.Index))
 	case shapeFloat:
 		b = binary.LittleEndian.AppendUint64(b, uint64(in.Value))[:len(b)+4<<(in.Op-OpF32Const)]
 	case shapeVector:
-		for _, word := range in.List {
+		for _, word := range in.List() {
 			b = binary.LittleEndian.AppendUint32(b, word)
 		}
 	case shapeType:

@@ -37,6 +37,9 @@ type meter struct {
 }
 
 type meteredFunction struct {
+	callees []int
+	// indirect is true if it calls through a table.
+	indirect      bool
 	visited, done bool
 	// reentered is true if a call to it was met while it was being visited: every cycle of direct
 	// calls has such a function.
@@ -52,6 +55,7 @@ type meteredFunction struct {
 func (m *Module) Meter(exports ...string) error {
 	mt := &meter{Module: m, interpreter: m.isInterpreter(), fuel: uint32(len(m.Globals)), newImport: uint32(len(m.Imports))}
 	mt.functions = make([]meteredFunction, len(m.Functions))
+	InParallel(len(m.Functions), func(i int) { mt.functions[i].callees, mt.functions[i].indirect = mt.callees(&m.Functions[i]) })
 	m.Globals = append(m.Globals, Global{Type: I64, Mutable: true, Init: I64Const(0)})
 	mt.addHelpers()
 	mt.writing.SetLimit(2 * runtime.GOMAXPROCS(0))
@@ -119,15 +123,14 @@ func (mt *meter) visit(i int) {
 		return
 	}
 	f.visited = true
-	callees, indirect := mt.callees(&mt.Functions[i])
-	f.recursive = indirect
-	for _, callee := range callees {
+	f.recursive = f.indirect
+	for _, callee := range f.callees {
 		mt.visit(callee)
 		f.recursive = f.recursive || mt.functions[callee].recursive || !mt.functions[callee].done
 	}
 	b := mt.Open(&mt.Functions[i])
 	p := mt.price(b, f.recursive)
-	if !f.reentered && !indirect && p.entry.work <= maxUnchecked {
+	if !f.reentered && !f.indirect && p.entry.work <= maxUnchecked {
 		f.owed, p.entry = p.entry, path{}
 		if mt.interpreter && f.owed.due > maxOwed {
 			p.charges[atEntry], f.owed.due = f.owed.due, 0
@@ -154,7 +157,7 @@ func (mt *meter) callees(f *Function) (direct []int, indirect bool) {
 }
 
 func (mt *meter) insertChecks(b *Body, p price) {
-	out := make([]Instr, 0, len(b.Code)+16*len(p.after)+16)
+	out := b.NewCode(len(b.Code) + 16*len(p.after) + 16)
 	var ending []Instr
 	out = mt.appendCharge(out, p.charges[atEntry])
 	if p.entry.work > 0 {

@@ -104,8 +104,8 @@ const (
 	shapeIndex            // Index
 	shapeTwoIndices       // Index, Value
 	shapeMemory           // Index: the alignment; Value: the offset
-	shapeMemoryLane       // the same, and Lane
-	shapeLane             // Lane
+	shapeMemoryLane       // the same, with the lane above the offset's 32 bits
+	shapeLane             // Index
 	shapeInteger          // Value
 	shapeFloat            // Value: the bits
 	shapeVector           // List: four words

@@ -73,13 +73,14 @@ func Parse(binary []byte) (*Module, error) {
 	if p.bodies != len(p.Functions) {
 		p.malformed("it has %d functions and %d bodies", len(p.Functions), p.bodies)
 	}
-	for i := 0; i < len(p.Functions) && p.err == nil; i++ {
-		p.checkBody(&p.Functions[i])
-	}
 	if p.err != nil {
 		return nil, p.err
 	}
-	p.tableReferences(p.referring)
+	referring, err := p.checkBodies()
+	if err != nil {
+		return nil, err
+	}
+	p.tableReferences(referring)
 	p.readNames()
 	return p.Module, nil
 }
@@ -90,8 +91,6 @@ type parser struct {
 	bodies       int
 	elementItems uint64
 	names        []byte
-	// referring lists the functions that have a ref.func.
-	referring []*Function
 }
 
 func (p *parser) section(id byte) {

@@ -64,7 +64,7 @@ func (m *Module) asBlock(b *Body) []Instr {
 		if in.Op == OpReturn {
 			*in = Indexed(OpBr, 0)
 		}
-		in.Relabel(func(label uint32) uint32 {
+		*in = in.Relabeled(func(label uint32) uint32 {
 			if label == 0 {
 				return block.Index
 			}

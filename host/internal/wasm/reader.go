@@ -47,10 +47,13 @@ func (r *reader) bytes(n uint32) []byte {
 }
 
 func (r *reader) byte() byte {
-	if b := r.bytes(1); b != nil {
-		return b[0]
+	if len(r.data) == 0 {
+		r.bytes(1)
+		return 0
 	}
-	return 0
+	b := r.data[0]
+	r.data = r.data[1:]
+	return b
 }
 
 // fixed reads a little-endian integer of n bytes.

@@ -9,7 +9,7 @@ func (m *Module) tableReferences(functions []*Function) {
 	segment, places := Element{Table: uint32(len(m.Tables)), Type: FuncRef}, map[uint32]int{}
 	for _, f := range functions {
 		b := m.Open(f)
-		code := make([]Instr, 0, len(b.Code))
+		code := b.NewCode(len(b.Code))
 		for _, in := range b.Code {
 			if in.Op != OpRefFunc {
 				code = append(code, in)

@@ -115,7 +115,7 @@ func (g *generator) statements(labels []uint32) {
 		case choice == 3:
 			g.add(wasm.Opening(wasm.OpBlock, label))
 			g.value(false, 2)
-			g.add(wasm.I32Const(3), wasm.Plain(wasm.OpI32And), wasm.Instr{Op: wasm.OpBrTable, List: append(slices.Clone(labels), label)}, wasm.Plain(wasm.OpEnd))
+			g.add(wasm.I32Const(3), wasm.Plain(wasm.OpI32And), wasm.Listing(wasm.OpBrTable, append(slices.Clone(labels), label)), wasm.Plain(wasm.OpEnd))
 		case choice == 4 && g.index+1 < len(g.module.Functions):
 			g.call(g.index + 1 + g.IntN(len(g.module.Functions)-g.index-1))
 		case choice < 8:

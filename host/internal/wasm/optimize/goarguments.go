@@ -54,7 +54,7 @@ func keepArguments(b *wasm.Body, f frame) {
 	if all {
 		return
 	}
-	out := make([]wasm.Instr, 0, len(b.Code)+len(b.Code)/8)
+	out := b.NewCode(len(b.Code) + len(b.Code)/8)
 	var held [maxArguments]bool
 	for i := 0; i < len(b.Code); i++ {
 		in, rest := b.Code[i], b.Code[i:]

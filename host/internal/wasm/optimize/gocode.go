@@ -46,22 +46,24 @@ type goModule struct {
 	*wasm.Module
 	// neverReturns marks the compiled Go functions that have no return, such as those that raise
 	// a bounds error. Assembly has no stack check, and may come back by other means.
-	neverReturns map[uint32]bool
+	neverReturns []bool
 }
 
 func studyGo(m *wasm.Module) *goModule {
 	const largestPanic = 2000 // bytes; larger functions are not worth decoding twice
-	g := &goModule{m, map[uint32]bool{}}
-	for i := range m.Functions {
-		m.Functions[i].Rare = slices.ContainsFunc(rareFunctions, func(prefix string) bool { return strings.HasPrefix(m.Functions[i].Name, prefix) })
-		if len(m.Functions[i].Body) > largestPanic {
-			continue
+	g := &goModule{m, make([]bool, len(m.Imports)+len(m.Functions))}
+	wasm.InParallel(len(m.Functions), func(i int) {
+		f := &m.Functions[i]
+		f.Rare = slices.ContainsFunc(rareFunctions, func(prefix string) bool { return strings.HasPrefix(f.Name, prefix) })
+		if len(f.Body) > largestPanic {
+			return
 		}
-		b := m.Open(&m.Functions[i])
+		b := m.Open(f)
+		defer b.Discard()
 		if g.follows(b) && stackCheck.occursIn(b.Code) && !(pattern{wasm.Plain(wasm.OpReturn)}).occursIn(b.Code) {
-			g.neverReturns[uint32(len(m.Imports)+i)], m.Functions[i].Rare = true, true
+			g.neverReturns[len(m.Imports)+i], f.Rare = true, true
 		}
-	}
+	})
 	return g
 }
 

@@ -10,7 +10,7 @@ var keptResult = pattern{wasm.Plain(wasm.OpI64ExtendU), anyOf(wasm.OpLocalSet)}
 // compareAtBranches keeps the operands of such a comparison, and makes it again where its result is tested.
 // wazero drops the first one if nothing else reads its result.
 func compareAtBranches(b *wasm.Body) {
-	out := make([]wasm.Instr, 0, len(b.Code)+len(b.Code)/8)
+	out := b.NewCode(len(b.Code) + len(b.Code)/8)
 	var again []wasm.Instr // pushes the result, as an i32
 	testAt := -1
 	for i := 0; i < len(b.Code); i++ {

@@ -47,7 +47,7 @@ func (g *goModule) rebuildControl(b *wasm.Body) {
 		}
 	}
 
-	w.out = append(make([]wasm.Instr, 0, 2*len(b.Code)), reloadSP...)
+	w.out = append(b.NewCode(2*len(b.Code)), reloadSP...)
 	if f.unwind != 0 {
 		w.out = append(w.out, wasm.Opening(wasm.OpBlock, f.unwind))
 	}

@@ -28,15 +28,15 @@ type resume struct {
 	segment int
 }
 
-// toSegment in Lane marks a br or br_if whose Index is a segment.
+// toSegment in Value marks a br or br_if whose Index is a segment.
 const toSegment = 1
 
 func jump(op wasm.Op, segment int) wasm.Instr {
-	return wasm.Instr{Op: op, Lane: toSegment, Index: uint32(segment)}
+	return wasm.Instr{Op: op, Value: toSegment, Index: uint32(segment)}
 }
 
 func isJump(in wasm.Instr) bool {
-	return in.Lane == toSegment && (in.Op == wasm.OpBr || in.Op == wasm.OpBrIf)
+	return in.Value == toSegment && (in.Op == wasm.OpBr || in.Op == wasm.OpBrIf)
 }
 
 // jumps yields the jumps out of a segment.
@@ -76,7 +76,7 @@ func (g *goModule) readGraph(b *wasm.Body) *flowGraph {
 	if !dispatch.starts(code) {
 		return nil
 	}
-	r.table, code = code[1].List, code[len(dispatch):]
+	r.table, code = code[1].List(), code[len(dispatch):]
 	outermost := r.table[len(r.table)-1]
 	if outermost == 0 || outermost > 3 || r.loop != 0 && r.loop != outermost-1 {
 		return nil
@@ -160,13 +160,10 @@ func (r *graphReader) readSegment(code []wasm.Instr) (own, rest []wasm.Instr, ok
 			}
 			own, in = own[:len(own)-2], jump(wasm.OpBr, int(r.wrappers-r.table[pc]))
 		default:
-			escapes := false
-			in.Relabel(func(label uint32) uint32 {
-				escapes = escapes || label != r.unwind && label <= r.wrappers
-				return label
-			})
-			if escapes {
-				return nil, nil, false
+			for label := range in.Targets {
+				if label != r.unwind && label <= r.wrappers {
+					return nil, nil, false
+				}
 			}
 		}
 		own = append(own, in)

@@ -26,7 +26,7 @@ var (
 func (g *goModule) shareBoundsChecks(b *wasm.Body, f frame) {
 	code := b.Code
 	addresses, frameEnd, staticEnd := findAddresses(code, int64(g.Memories[0].Min)*wasm.PageSize)
-	out := make([]wasm.Instr, 0, len(code)+len(code)/4)
+	out := b.NewCode(len(code) + len(code)/4)
 	probe := func(base wasm.Instr, end int64) {
 		out = append(out, base, wasm.Instr{Op: wasm.OpI32Load8U, Value: end - 1}, wasm.Plain(wasm.OpDrop))
 	}

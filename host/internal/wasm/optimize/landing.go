@@ -22,7 +22,9 @@ func addLandings(b *wasm.Body) {
 				targets[opener.Index].ways++
 			}
 		default:
-			in.Relabel(func(label uint32) uint32 { targets[label].ways++; return label })
+			for label := range in.Targets {
+				targets[label].ways++
+			}
 		}
 	}
 	needsLanding := func(i int) bool {
@@ -38,7 +40,7 @@ func addLandings(b *wasm.Body) {
 		}
 	}
 
-	out := make([]wasm.Instr, 0, len(b.Code)+3*len(landingOf))
+	out := b.NewCode(len(b.Code) + 3*len(landingOf))
 	for i, in := range b.Code {
 		switch {
 		case in.Op == wasm.OpBlock:

@@ -84,7 +84,9 @@ func dropIdleBlocks(b *wasm.Body, isPlain func(label uint32) bool) {
 		case in.Op == wasm.OpBrIf && b.Code[i+1].Op == wasm.OpBr && closes(i+2, in.Index):
 			*in, b.Code[i+1].Op = wasm.Plain(wasm.OpI32Eqz), wasm.OpBrIf
 		default:
-			in.Relabel(func(label uint32) uint32 { used[label] = true; return label })
+			for label := range in.Targets {
+				used[label] = true
+			}
 		}
 	}
 	for i := range b.Code {

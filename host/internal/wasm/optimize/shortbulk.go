@@ -83,7 +83,7 @@ func bothEnds(op wasm.Op, size int) string {
 }
 
 func (s shortBulk) rewrite(b *wasm.Body) {
-	out := make([]wasm.Instr, 0, len(b.Code))
+	out := b.NewCode(len(b.Code))
 	for _, in := range b.Code {
 		out = append(out, in)
 		if in.Op != wasm.OpMemoryCopy && in.Op != wasm.OpMemoryFill {
@@ -133,7 +133,7 @@ func appendCopy(b *wasm.Body, out []wasm.Instr, length int64) []wasm.Instr {
 func appendZeroes(b *wasm.Body, out []wasm.Instr, length int64) []wasm.Instr {
 	to, zero := b.ScratchLocal(wasm.I32, 0), b.ScratchLocal(wasm.V128, 0)
 	out = append(out, wasm.Indexed(wasm.OpLocalSet, to),
-		wasm.Instr{Op: wasm.OpV128Const, List: make([]uint32, 4)}, wasm.Indexed(wasm.OpLocalSet, zero))
+		wasm.Listing(wasm.OpV128Const, make([]uint32, 4)), wasm.Indexed(wasm.OpLocalSet, zero))
 	for _, offset := range pieces(length, 16) {
 		out = append(out, wasm.Indexed(wasm.OpLocalGet, to), wasm.Indexed(wasm.OpLocalGet, zero),
 			wasm.Instr{Op: wasm.OpV128Store, Value: offset})
