@@ -14,7 +14,7 @@ type progress struct {
 	// If sums is set, the assembly has tried to add the first summed probes to their slots.
 	// Those that it could not add are now the first left ones.
 	sums         bool
-	summed, left int
+	summed, left int //nolint:unused // the assembly reads them
 }
 
 // parse reads as many records as probes can hold from the front of data. It returns the probes that are not yet in the table.
