@@ -27,7 +27,7 @@ func mixAssembly(key, seeds *[2]uint64) uint64
 
 // parseAndSum is table.parseShort, and also prefetches each probe's slot. If p.sums is set, it follows a few dozen
 // records behind, and adds the unsigned ints and the float64s whose short keys lie, or find room, in the first two
-// slots that they try. It catches up once probes is full or data has ended. Each probe's hash must be its home.
+// slots that they try. It catches up once probes is full or data has ended. A probe's hash must already be a slot's index.
 //
 //go:noescape
 func parseAndSum(t *table, data []byte, probes []probe, p *progress)

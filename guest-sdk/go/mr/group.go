@@ -60,10 +60,13 @@ func (g *Group[K, V]) Records() iter.Seq2[K, V] {
 		g.claim()
 		for key := g.first; yield(key, g.values.read()); {
 			next := in.peek()
-			// Within a group, only the number of a pair changes.
-			if isTextSize(sizeOf[K]()-8) && next&0xe0ffff == g.nextPair {
+			// Within a group, only the number of a pair changes. But a Text may be edited, so each key gets its own bytes.
+			if isText := sizeOf[K]()-8 == sizeOf[Text](); isTextSize(sizeOf[K]()-8) && next&0xe0ffff == g.nextPair && (!isText || opText < in.borrowBelow) {
 				at := in.at + 3 + int(next>>16&0x1f)
 				if word := refToBytes(in.data).load(at); startsWithUint(word) {
+					if isText {
+						*as[ref](refTo(&key)) = refToBytes(in.data).add(in.at + 3)
+					}
 					n, size := readUint(word)
 					*lastWord(&key), in.at = n, at+size
 					continue

@@ -44,3 +44,16 @@ func checkPairs[K any](t *testing.T) {
 	}
 	expectFrames(t, []string{got}, string(want)+done)
 }
+
+func TestEditingAKeyLeavesTheNextAlone(t *testing.T) {
+	type key = mr.Pair[mr.Text, int]
+	job := mr.Job{Reduce: mr.Reduce(func(_ key, group *mr.Group[key, mr.None], out *mr.Emitter[mr.Text, mr.None]) error {
+		for key := range group.Records() {
+			key.First[0]++
+			out.Emit(key.First, mr.None{})
+		}
+		return nil
+	})}
+	got := converse(job, reduceTask, closedHead+"\x02\x92\xa1a\xcc\xf0\xc0"+"\x01\x92\xa1a\xcc\xf1\xc0"+"\x01\x92\xa1a\xcc\xf2\xc0")
+	expectFrames(t, got, emitHead+strings.Repeat("\xa1b\xc0", 3), done)
+}

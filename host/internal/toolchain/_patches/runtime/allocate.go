@@ -7,26 +7,26 @@ import (
 )
 
 // A guest has one thread, so small objects can come from a stock: neighbours that were taken from their span, and
-// cleared, all at once. To the collector they are garbage until they are used, so every cycle ends all stocks.
+// cleared, all at once. Nothing points at them yet, so a collection would free them, and each one ends all stocks.
 type stock struct {
 	next, end, size uintptr
 	span            *mspan
 }
 
-// maxStocked is the size of the largest object that needs no header.
-const maxStocked = gc.MinSizeForMallocHeader
+// Go packs three or more smaller objects into 16 bytes, and gives larger ones a header.
+const minStocked, maxStocked = 6, gc.MinSizeForMallocHeader
 
 // stocks has one for each span class.
 var stocks [1 << 8]stock
 
-// classFor gives the span class of 1 to maxStocked bytes.
+// classFor gives the span class of a size that is stocked.
 func classFor(size uintptr, noscan bool) spanClass {
 	return makeSpanClass(gc.SizeToSizeClass8[uint8((size+7)/8)&0x7f], noscan)
 }
 
 //go:nosplit
 func mallocgc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
-	if size-1 >= maxStocked {
+	if size-minStocked > maxStocked-minStocked {
 		return original_mallocgc(size, typ, needzero)
 	}
 	noscan := typ == nil || !typ.Pointers()
@@ -43,7 +43,7 @@ func mallocgc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
 	return unsafe.Pointer(object)
 }
 
-// restock allocates one object as Go does, and stocks the free ones that follow it.
+// restock allocates one object from its span, and stocks the free ones that follow it.
 func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 	switch {
 	case gcphase != _GCoff || MemProfileRate != 0:
@@ -53,11 +53,12 @@ func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 	default:
 		object, _ = mallocgcSmallScanNoHeader(size, typ)
 	}
-	if gcphase != _GCoff {
-		return object
-	}
 	class, cache := classFor(size, noscan), getMCache(getg().m)
 	span := cache.alloc[class]
+	// Meanwhile a collection may have begun, or have ended and taken the span.
+	if gcphase != _GCoff || span == &emptymspan {
+		return object
+	}
 	// The span's cache of free objects has to be filled again at each multiple of 64, which is left to Go.
 	count := min(uint16(sys.TrailingZeros64(^span.allocCache)), span.nelems-span.freeindex, 63-span.freeindex%64)
 	start, bytes := span.base()+uintptr(span.freeindex)*span.elemsize, uintptr(count)*span.elemsize

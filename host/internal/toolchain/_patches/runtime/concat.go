@@ -8,7 +8,7 @@ var joined [2 * tmpStringBufSize / 8]uint64
 
 func concatstring2(buf *tmpBuf, a0, a1 string) string {
 	size := len(a0) + len(a1)
-	if size > tmpStringBufSize || !isWide(a0) || !isWide(a1) {
+	if !isJoinable(size) || !isWide(a0) || !isWide(a1) {
 		return original_concatstring2(buf, a0, a1)
 	}
 	result := roomToJoin(buf, size)
@@ -19,7 +19,7 @@ func concatstring2(buf *tmpBuf, a0, a1 string) string {
 
 func concatstring3(buf *tmpBuf, a0, a1, a2 string) string {
 	size := len(a0) + len(a1) + len(a2)
-	if size > tmpStringBufSize || !isWide(a0) || !isWide(a1) || !isWide(a2) {
+	if !isJoinable(size) || !isWide(a0) || !isWide(a1) || !isWide(a2) {
 		return original_concatstring3(buf, a0, a1, a2)
 	}
 	result := roomToJoin(buf, size)
@@ -36,6 +36,9 @@ func concatstrings(buf *tmpBuf, a []string) string {
 			return original_concatstrings(buf, a)
 		}
 	}
+	if size < minStocked {
+		return original_concatstrings(buf, a)
+	}
 	result, at := roomToJoin(buf, size), 0
 	for _, s := range a {
 		gather(at, s)
@@ -43,6 +46,8 @@ func concatstrings(buf *tmpBuf, a []string) string {
 	}
 	return copyJoined(result, size)
 }
+
+func isJoinable(size int) bool { return size >= minStocked && size <= tmpStringBufSize }
 
 // isWide reports whether the 32 bytes from the start of s lie within a page that s touches.
 func isWide(s string) bool {
