@@ -16,27 +16,28 @@ import (
 	"github.com/mrhost/mrhost/formats/format"
 )
 
-func runTool(t *testing.T, tool string, arguments ...string) []byte {
+func runPython(t *testing.T, arguments ...string) []byte {
 	t.Helper()
 	tools := cmp.Or(os.Getenv("MRHOST_TOOLS"), filepath.Join(must(os.UserHomeDir()), ".cache", "mrhost-tools"))
-	command := exec.Command(filepath.Join(tools, tool), arguments...)
+	command := exec.Command(filepath.Join(tools, "readers/bin/python"), arguments...)
 	var problems bytes.Buffer
 	command.Stderr = &problems
 	out, err := command.Output()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", tool, err, &problems)
+		t.Fatalf("%v\n%s", err, &problems)
 	}
 	return bytes.TrimSpace(out)
 }
 
 func peer(t *testing.T, arguments ...string) [][]byte {
 	t.Helper()
-	return bytes.Split(runTool(t, "readers/bin/python", append([]string{"testdata/peer.py"}, arguments...)...), []byte("\n"))
+	return bytes.Split(runPython(t, append([]string{"testdata/peer.py"}, arguments...)...), []byte("\n"))
 }
 
 func duckDB(t *testing.T, query string, arguments ...any) string {
 	t.Helper()
-	return string(runTool(t, "duckdb/bin/duckdb", "-list", "-noheader", "-c", fmt.Sprintf(query, arguments...)))
+	const script = "import duckdb, sys\nfor row in duckdb.execute(sys.argv[1]).fetchall(): print(*row, sep='|')"
+	return string(runPython(t, "-c", script, fmt.Sprintf(query, arguments...)))
 }
 
 func checkAgainstPyarrow(t *testing.T, paths ...string) {
@@ -129,7 +130,7 @@ func TestDuckDBAgreesWithOurStatistics(t *testing.T) {
 		((i - 99) / 8)::decimal(30, 3) as d, date '1969-01-01' + i::int as day, nullif(i %% 3, 0) as holes from range(60000) t(i)) to '%s'`, theirs)
 	ours := rewriteTo(t, format.Output{}, theirs, filepath.Join(folder, "ours.parquet"))
 	const statistics = "select path_in_schema, stats_min_value, stats_max_value, stats_null_count from parquet_metadata('%s')"
-	if got, want := duckDB(t, statistics, ours), duckDB(t, statistics, theirs); got != want || strings.Contains(got, "NULL") {
+	if got, want := duckDB(t, statistics, ours), duckDB(t, statistics, theirs); got != want || strings.Contains(got, "None") {
 		t.Errorf("the statistics are\n%s\nwant\n%s", got, want)
 	}
 	if differing := duckDB(t, "select count(*) from (from '%s' except all from '%s')", theirs, ours); differing != "0" {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -43,14 +44,18 @@ func (s *server) start(cmd *exec.Cmd, ready func() error) error {
 	defer log.Close()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.folder, log, log
 	dieWithParent(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
 	s.cmd, s.exited = cmd, make(chan struct{})
+	started := make(chan error)
 	go func() {
+		// The parent that Linux watches is this thread, so no other goroutine may get to end it.
+		runtime.LockOSThread()
+		started <- cmd.Start()
 		_ = cmd.Wait()
 		close(s.exited)
 	}()
+	if err := <-started; err != nil {
+		return err
+	}
 	for deadline := time.After(2 * time.Minute); ; {
 		if err = ready(); err == nil {
 			return nil

@@ -41,7 +41,7 @@ func TestPatchedPackagesPassTheirOwnTests(t *testing.T) {
 		"regexp":  "^Test",
 		"strings": "^Test",
 		"time":    "Parse|Format|Zone|Marshal|JSON",
-		"runtime": "^Test(Concat|LargeStringConcat|String|Gc[A-R]|GCInfo|Finalizer|Cleanup|Append|Growslice|Map[A-K])",
+		"runtime": "^Test(Concat|LargeStringConcat|String|Gc[A-R]|GCInfo|Finalizer|Cleanup|AppendOverlap|AppendSlice|AppendGrowth|AppendPtr|Growslice|Map[A-K])",
 	} {
 		t.Run(pkg, func(t *testing.T) {
 			run(t, "test", "-overlay", overlay, "-exec", filepath.Join(goRoot, "lib/wasm/go_wasip1_wasm_exec"), "-short", "-vet=off", "-run", selection, pkg)

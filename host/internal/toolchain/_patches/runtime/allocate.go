@@ -82,7 +82,8 @@ func setGCPhase(x uint32) {
 	original_setGCPhase(x)
 }
 
-// releaseAll first hands back what is left of the stocks, so that ReadMemStats counts no unused object.
+// releaseAll first hands back what is left of the stocks, so that ReadMemStats does not count it. It cannot if Go
+// has since taken a later object of the same span, as it does for the smallest ones.
 func (c *mcache) releaseAll() {
 	for class, span := range c.alloc {
 		if s := &stocks[class]; s.span == span && s.end == span.base()+uintptr(span.freeindex)*span.elemsize {
