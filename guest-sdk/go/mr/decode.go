@@ -70,7 +70,7 @@ func (d *decoder) decodeCommon(s *step, base ref) *step {
 			continue
 		}
 		if op == uint64(opPointer) {
-			if word&0xff == 0xc0 {
+			if word&0xff == msgpackNil {
 				to.pointAt(ref{})
 				from = from.add(1)
 				continue

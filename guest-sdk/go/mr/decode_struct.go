@@ -17,7 +17,7 @@ func (d *decoder) decodeTuple(l *layout, base ref, count int) bool {
 		return false
 	}
 	for i := range count {
-		if f := &fields[i]; f.hops != nil && d.data[d.at] == 0xc0 {
+		if f := &fields[i]; f.hops != nil && d.data[d.at] == msgpackNil {
 			d.at++
 		} else {
 			d.decode(f.plan, f.place(base, true))

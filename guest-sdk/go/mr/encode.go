@@ -76,7 +76,7 @@ func (e *encoder) encodeCommon(s *step, base ref) *step {
 			value.store(word)
 			to = value.add(size)
 		} else if op == opNone || op == opPointer && as[ref](from).isNil() {
-			value.storeByte(0xc0)
+			value.storeByte(msgpackNil)
 			to = value.add(1)
 		} else if (op == opStruct || op == opName) && s.mask != 0 {
 			value.store(s.word)

@@ -35,7 +35,7 @@ func scalarSize(word uint64) int {
 	switch first := word & 0xff; {
 	case first-0xcc < 4:
 		return 1 + 1<<(first&3)
-	case first == 0xc0 || first < 0x80:
+	case first == msgpackNil || first < 0x80:
 		return 1
 	default:
 		return 0

@@ -48,7 +48,7 @@ func (r *reader) bytes(n uint32) []byte {
 
 func (r *reader) byte() byte {
 	if len(r.data) == 0 {
-		r.bytes(1)
+		r.malformed("it is cut short")
 		return 0
 	}
 	b := r.data[0]

@@ -32,11 +32,11 @@ func concatstring3(buf *tmpBuf, a0, a1, a2 string) string {
 func concatstrings(buf *tmpBuf, a []string) string {
 	size := 0
 	for _, s := range a {
-		if size += len(s); size > tmpStringBufSize || !isWide(s) {
+		if size += len(s); !isWide(s) {
 			return original_concatstrings(buf, a)
 		}
 	}
-	if size < minStocked {
+	if !isJoinable(size) {
 		return original_concatstrings(buf, a)
 	}
 	result, at := roomToJoin(buf, size), 0
