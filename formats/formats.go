@@ -62,6 +62,10 @@ type (
 	Reader = format.Reader
 	// Writer writes records in order. See [format.Writer].
 	Writer = format.Writer
+	// Taker is a Writer that can spare itself a copy of the records. See [format.Taker].
+	Taker = format.Taker
+	// Reserver is a file whose pieces can be written on several cores. See [format.Reserver].
+	Reserver = format.Reserver
 )
 
 type (

@@ -104,6 +104,19 @@ type Writing struct {
 // CreateFunc makes one file of a part, given what to add to the part's name.
 type CreateFunc = func(suffix string) (io.Writer, error)
 
+// Reserver is a file, given by a CreateFunc, whose pieces can be written on several cores.
+type Reserver interface {
+	// Reserve sets aside the file's next size bytes, or gives nil if they must go through Write.
+	// fill takes those bytes, once and on any goroutine, and keeps nothing of them.
+	Reserve(size int) (fill func([]byte) error)
+}
+
+// Taker is a Writer that can spare itself a copy of the records.
+type Taker interface {
+	// Take is Write, but may swap buffers with batch, so the caller must keep no slice of them.
+	Take(batch *abi.Batch) error
+}
+
 // File is an input. Its name's suffix picks the codec of compressed text, and appears in errors.
 type File struct {
 	Name string

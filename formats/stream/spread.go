@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -111,61 +110,4 @@ func (r *spreadReader) Close() error {
 	}
 	r.piece, r.next = &readPiece{err: fs.ErrClosed}, 0
 	return nil
-}
-
-// spreadWriter prints records on several cores, and writes them in order.
-type spreadWriter struct {
-	stream *writer
-	queue  *ordered.Queue[*writePiece]
-	piece  *writePiece
-}
-
-type writePiece struct {
-	records, printed []byte
-	err              error
-}
-
-func newSpreadWriter(stream *writer, workers int) *spreadWriter {
-	appendRecords := stream.printer.Append
-	printPiece := func(p *writePiece) { p.printed, p.err = appendRecords(p.printed[:0], p.records) }
-	return &spreadWriter{stream: stream, queue: ordered.New(workers, printPiece), piece: &writePiece{}}
-}
-
-func (w *spreadWriter) Write(batch *abi.Batch) error {
-	// The first records go through the stream itself, which prints the head and checks the start.
-	if w.stream.err != nil || !w.stream.flushed {
-		return w.stream.Write(batch)
-	}
-	if w.piece.records == nil {
-		const room = pieceSize + 2*abi.BatchSize
-		w.piece.records, w.piece.printed = make([]byte, 0, room), make([]byte, 0, room)
-	}
-	w.piece.records = append(w.piece.records, batch.Data...)
-	if len(w.piece.records) >= pieceSize {
-		w.queue.Push(w.piece)
-		w.piece = &writePiece{}
-		if w.queue.Full() {
-			w.piece = w.writeOldest()
-		}
-	}
-	return w.stream.err
-}
-
-// writeOldest returns the piece that it wrote, emptied.
-func (w *spreadWriter) writeOldest() *writePiece {
-	p := w.queue.Pop()
-	w.stream.err = cmp.Or(w.stream.err, p.err)
-	w.stream.put(p.printed)
-	p.records = p.records[:0]
-	return p
-}
-
-func (w *spreadWriter) Close() error {
-	if w.stream.err == nil && len(w.piece.records) > 0 {
-		w.queue.Push(w.piece)
-	}
-	for w.queue.Len() > 0 {
-		w.writeOldest()
-	}
-	return w.stream.Close()
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// WriteTo is the Writer of a local file that its caller has created.
+// WriteTo is the Writer of a local file that its caller has created. A final file must be empty.
 func WriteTo(file *os.File, hint Hint) Writer {
 	return &localWriter{file: file, durable: !hint.Scratch, final: hint.Final}
 }
@@ -14,7 +14,10 @@ func WriteTo(file *os.File, hint Hint) Writer {
 // the disk early overlaps the disk's work with ours and leaves Commit little to wait for.
 const writebackStep = 8 << 20
 
-// keptInCache is how much of a final file's end stays cached. Reusing the pages before that
+// directFrom is the size from which a final file goes past the page cache, if its file system allows that.
+const directFrom = writebackStep
+
+// keptInCache is how much of any other final file's end stays cached. Reusing the pages before that
 // is cheaper than taking fresh ones, and leaves the job's input in the cache.
 const keptInCache = 32 << 20
 
@@ -22,9 +25,35 @@ type localWriter struct {
 	file                 *os.File
 	durable, final, done bool
 	written, flushed     int64
+	direct               *directWriter
 }
 
-func (w *localWriter) Write(p []byte) (int, error) {
+func (w *localWriter) Write(p []byte) (n int, err error) {
+	if room := directFrom - w.written; w.final && room > 0 && room <= int64(len(p)) {
+		if n, err = w.writeCached(p[:room]); err != nil {
+			return n, err
+		}
+		w.direct = newDirectWriter(w.file, w.written)
+	}
+	if fill := w.Reserve(len(p) - n); fill != nil {
+		if err := fill(p[n:]); err != nil {
+			return n, err
+		}
+		return len(p), nil
+	}
+	more, err := w.writeCached(p[n:])
+	return n + more, err
+}
+
+// Reserve implements formats.Reserver.
+func (w *localWriter) Reserve(size int) (fill func([]byte) error) {
+	if w.direct == nil {
+		return nil
+	}
+	return w.direct.reserve(size)
+}
+
+func (w *localWriter) writeCached(p []byte) (int, error) {
 	n, err := w.file.Write(p)
 	w.written += int64(n)
 	if w.durable && w.written-w.flushed >= writebackStep {
@@ -38,10 +67,13 @@ func (w *localWriter) Write(p []byte) (int, error) {
 
 func (w *localWriter) Commit() error {
 	var err error
-	if w.durable {
+	if w.direct != nil {
+		err = w.direct.finish()
+	}
+	if err == nil && w.durable {
 		err = w.file.Sync()
 	}
-	err = errors.Join(err, w.file.Close())
+	err = errors.Join(err, w.close())
 	w.done = err == nil
 	return err
 }
@@ -49,7 +81,14 @@ func (w *localWriter) Commit() error {
 func (w *localWriter) Discard() {
 	if !w.done {
 		w.done = true
-		_ = w.file.Close()
+		_ = w.close()
 		_ = os.Remove(w.file.Name())
 	}
+}
+
+func (w *localWriter) close() error {
+	if w.direct != nil {
+		w.direct.free()
+	}
+	return w.file.Close()
 }

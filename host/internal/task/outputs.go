@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
@@ -19,7 +18,7 @@ import (
 type output interface {
 	// add checks and takes records laid out as in abi.Batch.
 	add(data []byte) error
-	// write takes records that the host has made, which need no check.
+	// write takes records that the host has made, which need no check. It may swap buffers with batch.
 	write(batch *abi.Batch) error
 	// close finishes the output if err is nil, releases it in any case, and returns the first error.
 	close(err error) (records int64, _ error)
@@ -124,18 +123,6 @@ type part struct {
 	records int64
 }
 
-type partFile struct {
-	Part
-	storage.Writer
-}
-
-func (f *partFile) Write(p []byte) (int, error) {
-	n, err := f.Writer.Write(p)
-	f.Size += int64(n)
-	f.Checksum = crc32.Update(f.Checksum, castagnoli(), p[:n])
-	return n, err
-}
-
 func (p *part) open() error {
 	writer, err := p.format.Create(func(suffix string) (io.Writer, error) {
 		hint := storage.Hint{Final: p.Stage.Staging != p.Stage.Scratch}
@@ -144,7 +131,7 @@ func (p *part) open() error {
 			hint.Destination = storage.Join(p.Stage.Destination, p.template.Name+suffix)
 		}
 		path, w, err := p.create(p.Stage.Staging, hint)
-		file := &partFile{p.template, w}
+		file := &partFile{Part: p.template, Writer: w}
 		file.Name, file.Path = file.Name+suffix, path
 		p.files = append(p.files, file)
 		return file, err
@@ -181,10 +168,18 @@ func (p *part) add(data []byte) error {
 	if err != nil {
 		return err
 	}
-	return p.write(&abi.Batch{Data: data, Count: count})
+	return p.put(&abi.Batch{Data: data, Count: count})
 }
 
 func (p *part) write(batch *abi.Batch) error {
+	if taker, ok := p.writer.(formats.Taker); ok {
+		p.records += int64(batch.Count)
+		return p.explain(taker.Take(batch))
+	}
+	return p.put(batch)
+}
+
+func (p *part) put(batch *abi.Batch) error {
 	if p.writer == nil {
 		if err := p.open(); err != nil {
 			return err

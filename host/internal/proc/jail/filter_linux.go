@@ -23,7 +23,7 @@ const allowed = `
 	epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2
 	getegid geteuid getgid getrandom getrlimit getrusage getuid sysinfo
 	close copy_file_range fadvise64 fdatasync flock fsync ftruncate lseek pread64 pwrite64 read sync_file_range write writev
-	fstat fstatat getcwd getdents64 lstat newfstatat readlinkat stat
+	fstat fstatat getcwd getdents64 lstat newfstatat readlinkat stat statx
 	mkdirat renameat renameat2 unlinkat`
 
 // ignored are the calls that change a file's mode, owner, times or attributes, which Landlock would allow on any file.
