@@ -3,6 +3,8 @@ package shuffle
 import (
 	"math/bits"
 	"unsafe"
+
+	"github.com/mrhost/mrhost/shuffle/pages"
 )
 
 const (
@@ -32,17 +34,33 @@ func (r *radix) sortPacked(entries []entry, varying entry, depth int) {
 	words, spare := words[:len(entries)], words[len(entries):]
 	packBits(words, entries, varying[0], varying[1], positionBits)
 	words = sortWords(words, spare, positionBits, keyBits)
+	positions := uint64(1)<<positionBits - 1
 	for i, word := range words {
-		entries[i] = entry{word >> (positionBits & 63), word & (1<<(positionBits&63) - 1)}
+		entries[i] = entry{word, word & positions}
 	}
+	r.sortTies(entries, positions, depth)
+}
 
-	for start := 0; start < len(entries)-1; start++ {
-		if entries[start][0] != entries[start+1][0] {
+// sortTies finishes sortPacked, whose entries hold a packed word in place of their window.
+func (r *radix) sortTies(entries []entry, positions uint64, depth int) {
+	const ahead = 32
+	arena := r.arena
+	// The records before warm are on their way to the cache.
+	for start, warm := 0, 0; start < len(entries)-1; start++ {
+		word := entries[start][0]
+		if word^entries[start+1][0] > positions {
 			continue
 		}
 		end := start
-		for packed := entries[start][0]; end < len(entries) && entries[end][0] == packed; end++ {
-			entries[end] = newEntry(r.key(&entries[end])[depth:], entries[end].position())
+		for ; end < len(entries) && word^entries[end][0] <= positions; end++ {
+			if end+ahead/2 > warm {
+				from := max(warm, end)
+				warm = min(from+ahead, len(entries))
+				pages.Prefetch(arena, entries[from:warm], positions)
+			}
+			at := entries[end].position()
+			key, value, _ := recordAt(arena, at)
+			entries[end] = newEntry(arena[key+depth:value], at)
 		}
 		r.sort(entries[start:end], depth, 1)
 		start = end - 1

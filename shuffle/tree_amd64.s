@@ -12,7 +12,7 @@ TEXT ·mergeShort(SB), NOSPLIT, $16-48
 	MOVQ tree_losers(R8), R9
 	MOVQ tree_winner+node_hi(R8), R10     // R10, R11: the winner
 	MOVQ tree_winner+node_lo(R8), R11
-	MOVL $16, R15
+	MOVL $const_keyGoesOn, R15
 
 record:
 	CMPQ    DI, lastPlace-8(SP)
@@ -92,7 +92,9 @@ match:
 	MOVQ  CX, R14
 	XORQ  R10, R13
 	XORQ  R11, R14
-	SHRXQ R15, R14, DX
+	ANDNQ R15, R11, DX
+	ORQ   R14, DX
+	ANDQ  $-const_keyGoesOn, DX
 	ORQ   R13, DX
 	JZ    sameWindow
 
@@ -116,8 +118,6 @@ swap:
 
 sameWindow:
 	// This is tree.before. BX and SI walk the two keys, up to the end of the loser's.
-	TESTL  $const_keyGoesOn, R11
-	JZ     byNode
 	CMPQ   CX, $-1
 	JEQ    byNode
 	MOVL   R11, DX

@@ -2,12 +2,19 @@
 // It is quick only in the sandbox, which replaces classify with vector instructions.
 package quicktext
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 const blockSize = 64
 
+// keptBlocks is how many blocks of a text are classified only once.
+const keptBlocks = 8
+
 // Fields is strings.Fields, if s is ASCII and not empty.
 func Fields(s string) (fields []string, ok bool) {
+	var kept [keptBlocks]uint64
 	count, afterSpace := 0, uint64(1)
 	for at := 0; at <= len(s); at += blockSize {
 		spaces, _, others := classify(s, at, 0)
@@ -15,14 +22,22 @@ func Fields(s string) (fields []string, ok bool) {
 			return nil, false
 		}
 		count += bits.OnesCount64(spaces &^ (spaces<<1 | afterSpace))
-		afterSpace = spaces >> 63
+		kept[uint(at)/blockSize%keptBlocks], afterSpace = spaces, spaces>>63
 	}
 	fields = make([]string, count)
+	if count == 0 {
+		return fields, true
+	}
+	fields[0] = s
 	for at, start, i := 0, 0, 0; i < count; at += blockSize {
-		for spaces, _, _ := classify(s, at, 0); spaces != 0; spaces &= spaces - 1 {
+		spaces := kept[uint(at)/blockSize%keptBlocks]
+		if len(s) >= keptBlocks*blockSize {
+			spaces, _, _ = classify(s, at, 0)
+		}
+		for ; spaces != 0; spaces &= spaces - 1 {
 			end := at + bits.TrailingZeros64(spaces)
 			if end > start {
-				fields[i] = s[start:end]
+				setPiece(fields, i, s, start, end-start)
 				i++
 			}
 			start = end + 1
@@ -33,20 +48,36 @@ func Fields(s string) (fields []string, ok bool) {
 
 // Split is strings.Split for a separator of one byte. s must not be empty.
 func Split(s string, separator byte) []string {
+	var kept [keptBlocks]uint64
 	count := 0
 	for at := 0; at <= len(s); at += blockSize {
 		_, separators, _ := classify(s, at, separator)
 		count += bits.OnesCount64(separators)
+		kept[uint(at)/blockSize%keptBlocks] = separators
 	}
 	pieces := make([]string, count)
+	pieces[0] = s
 	for at, start, i := 0, 0, 0; i < count; at += blockSize {
-		for _, separators, _ := classify(s, at, separator); separators != 0; separators &= separators - 1 {
+		separators := kept[uint(at)/blockSize%keptBlocks]
+		if len(s) >= keptBlocks*blockSize {
+			_, separators, _ = classify(s, at, separator)
+		}
+		for ; separators != 0; separators &= separators - 1 {
 			end := at + bits.TrailingZeros64(separators)
-			pieces[i], start = s[start:end], end+1
+			// An empty piece must not point past the text.
+			setPiece(pieces, i, s, start&((start-end)>>63), end-start)
+			start = end + 1
 			i++
 		}
 	}
 	return pieces
+}
+
+// setPiece sets pieces[i] to size bytes of s from start on, with no bounds check and no write barrier.
+// The collector needs none, provided that pieces[0] was given s in the usual way.
+func setPiece(pieces []string, i int, s string, start, size int) {
+	piece := (*[2]uintptr)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(pieces)), i*int(unsafe.Sizeof(s))))
+	piece[0], piece[1] = uintptr(unsafe.Pointer(unsafe.StringData(s)))+uintptr(start), uintptr(size)
 }
 
 // endOf has bit i set if at+i is the length of s.

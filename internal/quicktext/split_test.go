@@ -26,7 +26,7 @@ func TestSplitsAsPackageStringsDoes(t *testing.T) {
 	const tricky = "\x00\x08\t\n\v\f\r\x0e\x1f !,abc\x7f\x85\xa0\xff"
 	rapid.Check(t, func(t *rapid.T) {
 		alphabet := rapid.SampledFrom(rapid.SliceOfN(rapid.SampledFrom([]byte(tricky)), 1, 4).Draw(t, "alphabet"))
-		text, separator := rapid.SliceOfN(alphabet, 200, 200).Draw(t, "text"), alphabet.Draw(t, "separator")
+		text, separator := rapid.SliceOfN(alphabet, 600, 600).Draw(t, "text"), alphabet.Draw(t, "separator")
 		for size := range text {
 			check(t, string(text[:size]), separator)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // Version changes whenever a rewrite's output does; it is part of the key of cached code.
-const Version = 12
+const Version = 13
 
 // ValueType is a value type's code in the binary format.
 type ValueType byte

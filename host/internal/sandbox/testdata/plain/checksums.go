@@ -26,7 +26,7 @@ func splitAndJoin() uint32 {
 		all := string(letters)
 		some := func(size int) string { return all[random.IntN(len(all)-size):][:size] }
 		for i := range 2000 {
-			text := some(i % 200)
+			text := some(i % 200 * (1 + i%4))
 			fmt.Fprintf(sum, "%q %q", strings.Fields(text), strings.Split(text, some(1)))
 			for field := range mr.Text(text).Fields() {
 				fmt.Fprintf(sum, "%q", field)

@@ -11,6 +11,8 @@ import (
 type stock struct {
 	next, end, size uintptr
 	span            *mspan
+	// marked, if set, is a type whose pointers are marked in the span's bitmap for all objects of the stock.
+	marked *_type
 }
 
 // Go packs three or more smaller objects into 16 bytes, and gives larger ones a header.
@@ -31,16 +33,20 @@ func mallocgc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
 	}
 	noscan := typ == nil || !typ.Pointers()
 	s := &stocks[classFor(size, noscan)]
-	object := s.next
-	if object == s.end {
+	if s.next == s.end {
 		return restock(size, typ, noscan)
 	}
-	s.next += s.size
+	object := s.take()
 	// The spans of single pointers have their bits from the start.
-	if !noscan && size > 8 {
+	if !noscan && size > 8 && typ != s.marked {
 		s.span.writeHeapBitsSmall(object, size, typ)
 	}
 	return unsafe.Pointer(object)
+}
+
+func (s *stock) take() (object uintptr) {
+	object, s.next = s.next, s.next+s.size
+	return object
 }
 
 // restock allocates one object from its span, and stocks the free ones that follow it.
@@ -59,8 +65,11 @@ func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 	if gcphase != _GCoff || span == &emptymspan {
 		return object
 	}
-	// The span's cache of free objects has to be filled again at each multiple of 64, which is left to Go.
-	count := min(uint16(sys.TrailingZeros64(^span.allocCache)), span.nelems-span.freeindex, 63-span.freeindex%64)
+	count := span.nelems - span.freeindex
+	// If any later object is in use, the span's cache of free ones tells. Go fills that again at each multiple of 64.
+	if span.allocCount != span.freeindex {
+		count = min(count, uint16(sys.TrailingZeros64(^span.allocCache)), 63-span.freeindex%64)
+	}
 	start, bytes := span.base()+uintptr(span.freeindex)*span.elemsize, uintptr(count)*span.elemsize
 	span.allocCache >>= count
 	span.allocCount += count
@@ -69,11 +78,36 @@ func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 	if span.needzero != 0 {
 		memclrNoHeapPointers(unsafe.Pointer(start), bytes)
 	}
+	s := &stocks[class]
+	*s = stock{next: start, end: start + bytes, size: span.elemsize, span: span}
 	if !noscan {
 		cache.scanAlloc += bytes
+		s.markAll(typ)
 	}
-	stocks[class] = stock{start, start + bytes, span.elemsize, span}
 	return object
+}
+
+// markAll marks the pointers of all objects at once, if they repeat in each word of the bitmap, as those of strings do.
+// An object that is smaller than its class then has marks past its end, where it stays zeros.
+func (s *stock) markAll(typ *_type) {
+	words := typ.Size_ / 8
+	if s.size == 8 || words&(words-1) != 0 || s.size&(typ.Size_-1) != 0 {
+		return
+	}
+	pattern := readUintptr(getGCMask(typ))
+	for ; words < 64; words *= 2 {
+		pattern |= pattern << words
+	}
+	bitmap, _ := spanHeapBitsRange(s.span.base(), pageSize, s.size)
+	for bit, end := (s.next-s.span.base())/8, (s.end-s.span.base())/8; bit < end; bit = bit&^63 + 64 {
+		mask := ^uintptr(0) << (bit % 64)
+		if end-bit&^63 < 64 {
+			mask &= 1<<(end%64) - 1
+		}
+		word := (*uintptr)(unsafe.Pointer(bitmap + bit/64*8))
+		*word = *word&^mask | pattern&mask
+	}
+	s.marked = typ
 }
 
 //go:nosplit
@@ -86,12 +120,13 @@ func setGCPhase(x uint32) {
 // has since taken a later object of the same span, as it does for the smallest ones.
 func (c *mcache) releaseAll() {
 	for class, span := range c.alloc {
-		if s := &stocks[class]; s.span == span && s.end == span.base()+uintptr(span.freeindex)*span.elemsize {
+		if s := &stocks[class]; s.span == span && s.next < s.end && s.end == span.base()+uintptr(span.freeindex)*span.elemsize {
 			left := uint16((s.end - s.next) / s.size)
-			span.allocCache = span.allocCache<<left | (1<<left - 1)
 			span.allocCount -= left
 			span.freeindex -= left
 			span.freeIndexForScan = span.freeindex
+			span.refillAllocCache(span.freeindex / 64 * 8)
+			span.allocCache >>= span.freeindex % 64
 			*s = stock{}
 		}
 	}

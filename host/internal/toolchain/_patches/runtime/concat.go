@@ -2,31 +2,56 @@ package runtime
 
 import "unsafe"
 
-// Short strings are joined with wide moves, where Go calls memmove for each. They are gathered here, which needs no
-// lock: a guest has one thread, and nothing is allocated until they are copied out.
+// Short strings are joined with wide moves, where Go calls memmove for each. Unless they can go straight into a stock,
+// they are gathered here. That needs no lock: a guest has one thread, and nothing is allocated until they are copied out.
 var joined [2 * tmpStringBufSize / 8]uint64
 
+//go:nosplit
 func concatstring2(buf *tmpBuf, a0, a1 string) string {
 	size := len(a0) + len(a1)
-	if !isJoinable(size) || !isWide(a0) || !isWide(a1) {
-		return original_concatstring2(buf, a0, a1)
+	if s := stockToJoin(size); buf == nil && isNarrow(a0) && isNarrow(a1) && s.fitsJoined(size) {
+		result := s.take()
+		putNarrow(result, a0)
+		putNarrow(result+uintptr(len(a0)), a1)
+		return endJoined(result, size)
 	}
-	result := roomToJoin(buf, size)
-	gather(0, a0)
-	gather(len(a0), a1)
-	return copyJoined(result, size)
+	return original_concatstring2(buf, a0, a1)
 }
 
+//go:nosplit
 func concatstring3(buf *tmpBuf, a0, a1, a2 string) string {
 	size := len(a0) + len(a1) + len(a2)
-	if !isJoinable(size) || !isWide(a0) || !isWide(a1) || !isWide(a2) {
-		return original_concatstring3(buf, a0, a1, a2)
+	if s := stockToJoin(size); buf == nil && isNarrow(a0) && isNarrow(a1) && isNarrow(a2) && s.fitsJoined(size) {
+		result := s.take()
+		putNarrow(result, a0)
+		putNarrow(result+uintptr(len(a0)), a1)
+		putNarrow(result+uintptr(len(a0)+len(a1)), a2)
+		return endJoined(result, size)
 	}
-	result := roomToJoin(buf, size)
-	gather(0, a0)
-	gather(len(a0), a1)
-	gather(len(a0)+len(a1), a2)
-	return copyJoined(result, size)
+	return original_concatstring3(buf, a0, a1, a2)
+}
+
+// stockToJoin is right for the sizes that are joinable, whose classes are 8 bytes apart.
+func stockToJoin(size int) *stock { return &stocks[uint8((size+7)>>3<<1|1)] }
+
+// fitsJoined reports whether moves of 16 bytes can write size bytes, and run over only into the stock's next objects.
+func (s *stock) fitsJoined(size int) bool { return isJoinable(size) && s.end-s.next >= tmpStringBufSize+16 }
+
+// isNarrow reports whether one move of 16 bytes takes all of s, and stays within a page that s touches.
+func isNarrow(s string) bool {
+	return uint(len(s)-1) < 16 && uintptr(unsafe.Pointer(unsafe.StringData(s)))&4095 <= 4096-16
+}
+
+func putNarrow(to uintptr, s string) {
+	from, words := (*[2]uint64)(unsafe.Pointer(unsafe.StringData(s))), (*[2]uint64)(unsafe.Pointer(to))
+	words[0], words[1] = from[0], from[1]
+}
+
+// endJoined clears what the moves wrote past the result, since a stock's objects must be zeros.
+func endJoined(result uintptr, size int) string {
+	past := (*[2]uint64)(unsafe.Pointer(result + uintptr(size)))
+	past[0], past[1] = 0, 0
+	return unsafe.String((*byte)(unsafe.Pointer(result)), size)
 }
 
 func concatstrings(buf *tmpBuf, a []string) string {
