@@ -49,10 +49,10 @@ func (c SorterConfig) usefulArena() int64 {
 	return maxArena
 }
 
-// An arena that fits the processor's cache sorts so much faster that a merge of a few hundred runs is worth it.
+// An arena that fits the processor's cache sorts so much faster that a merge of about a hundred runs is worth it.
 const (
 	cachedArena   = 8 << 20
-	cachedRuns    = 128
+	cachedRuns    = 48
 	cachedSegment = 256 << 10
 	runsOfOneSize = 128
 )
