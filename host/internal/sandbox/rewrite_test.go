@@ -68,7 +68,11 @@ func TestOptimiserRecognisesThisGoToolchain(t *testing.T) {
 		t.Errorf("%d data segments are left", len(m.Data))
 	}
 	dispatch, bitmask := wasm.Assemble("local.get 0 br_table 0")[:3], wasm.Assemble("i8x16.bitmask")[:2]
-	routines := []string{"memeqbody", "memcmp", "memchr", "internal_quicktext.classify", "github.com_mrhost_mrhost_guest_sdk_go_mr.fieldEnds"}
+	routines := []string{"memeqbody", "memcmp", "memchr", "github.com_mrhost_mrhost_guest_sdk_go_mr.fieldEnds"}
+	// Not every Go toolchain takes the faster standard library.
+	if slices.ContainsFunc(m.Functions, func(f wasm.Function) bool { return f.Name == "strings.original_Fields" }) {
+		routines = append(routines, "internal_quicktext.classify")
+	}
 	vectorised := 0
 	for _, f := range m.Functions {
 		if strings.HasPrefix(f.Name, "main.") && bytes.Contains(f.Body, append([]byte{0x40}, dispatch...)) {

@@ -11,8 +11,8 @@ import (
 const (
 	// chunkSize is what goes to the disk at once. It is one huge page, which the kernel hands over in one step.
 	chunkSize = 2 << 20
-	// chunksInFlight is how many full chunks may be on their way to the disk.
-	chunksInFlight = 2
+	// directMemory holds a chunk that is being filled, and one on its way to the disk.
+	directMemory = 2 * chunkSize
 )
 
 // directWriter continues a file past the page cache, which takes a fraction of the CPU time.
@@ -20,9 +20,9 @@ const (
 type directWriter struct {
 	file *os.File
 	// size counts the bytes that are reserved, from the start of the file.
-	size     int64
-	inFlight chan struct{}
-	writing  sync.WaitGroup
+	size int64
+	// sending is locked while a chunk is on its way to the disk.
+	sending sync.Mutex
 
 	mu sync.Mutex
 	// open has the chunks that are partly filled, by their place in the file.
@@ -41,7 +41,7 @@ func newDirectWriter(file *os.File, size int64) *directWriter {
 	if !allowsDirect(file) || setDirect(file, true) != nil {
 		return nil
 	}
-	return &directWriter{file: file, size: size, inFlight: make(chan struct{}, chunksInFlight), open: map[int64]*chunk{}}
+	return &directWriter{file: file, size: size, open: map[int64]*chunk{}}
 }
 
 func (w *directWriter) reserve(size int) (fill func([]byte) error) {
@@ -96,19 +96,20 @@ func (w *directWriter) completes(c *chunk, start int64, n int) bool {
 }
 
 func (w *directWriter) send(c *chunk, start int64) {
-	w.inFlight <- struct{}{}
-	w.writing.Go(func() {
+	w.sending.Lock()
+	go func() {
+		defer w.sending.Unlock()
 		_, err := w.file.WriteAt(c.data, start)
 		w.mu.Lock()
+		defer w.mu.Unlock()
 		c.filled, w.spare, w.err = 0, append(w.spare, c), cmp.Or(w.err, err)
-		w.mu.Unlock()
-		<-w.inFlight
-	})
+	}()
 }
 
 // finish writes the last chunk, which may end within a block, through the page cache.
 func (w *directWriter) finish() error {
-	w.writing.Wait()
+	w.sending.Lock()
+	defer w.sending.Unlock()
 	start := w.size - w.size%chunkSize
 	if last := w.open[start]; last != nil && w.err == nil {
 		if w.err = setDirect(w.file, false); w.err == nil {
@@ -120,7 +121,8 @@ func (w *directWriter) finish() error {
 
 // free waits for the disk and releases the chunks. It may be called again.
 func (w *directWriter) free() {
-	w.writing.Wait()
+	w.sending.Lock()
+	defer w.sending.Unlock()
 	for _, c := range w.open {
 		pages.Free(c.data)
 	}

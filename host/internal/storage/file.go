@@ -7,7 +7,7 @@ import (
 
 // WriteTo is the Writer of a local file that its caller has created. A final file must be empty.
 func WriteTo(file *os.File, hint Hint) Writer {
-	return &localWriter{file: file, durable: !hint.Scratch, final: hint.Final}
+	return &localWriter{file: file, durable: !hint.Scratch, final: hint.Final, mayGoDirect: hint.Final && hint.Memory >= directMemory}
 }
 
 // writebackStep is how much of a durable file may wait in the page cache. Sending it to
@@ -25,11 +25,12 @@ type localWriter struct {
 	file                 *os.File
 	durable, final, done bool
 	written, flushed     int64
+	mayGoDirect          bool
 	direct               *directWriter
 }
 
 func (w *localWriter) Write(p []byte) (n int, err error) {
-	if room := directFrom - w.written; w.final && room > 0 && room <= int64(len(p)) {
+	if room := directFrom - w.written; w.mayGoDirect && room > 0 && room <= int64(len(p)) {
 		if n, err = w.writeCached(p[:room]); err != nil {
 			return n, err
 		}

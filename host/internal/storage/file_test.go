@@ -17,7 +17,7 @@ func createFinal(t *testing.T) (*localWriter, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := WriteTo(file, Hint{Final: true}).(*localWriter)
+	w := WriteTo(file, Hint{Final: true, Memory: directMemory}).(*localWriter)
 	t.Cleanup(w.Discard)
 	return w, path
 }

@@ -73,6 +73,8 @@ type Hint struct {
 	Scratch bool
 	// Final marks a file that the job will not read again, so it need not stay in the page cache.
 	Final bool
+	// Memory is what a local file may spend on buffers to be written faster.
+	Memory int64
 	// Size is an upper bound on the file's size, or 0 if there is none.
 	Size int64
 	// Destination, if set, is where the file will be published. The file is not read until then, so an Uploader

@@ -125,7 +125,8 @@ type part struct {
 
 func (p *part) open() error {
 	writer, err := p.format.Create(func(suffix string) (io.Writer, error) {
-		hint := storage.Hint{Final: p.Stage.Staging != p.Stage.Scratch}
+		// The reader and the formats have most of the buffers' memory.
+		hint := storage.Hint{Final: p.Stage.Staging != p.Stage.Scratch, Memory: p.env.BufferMemory / 4}
 		// Rejects have no name, since they are joined before they are published.
 		if p.Stage.Destination != "" && p.template.Name != "" {
 			hint.Destination = storage.Join(p.Stage.Destination, p.template.Name+suffix)

@@ -12,7 +12,7 @@ import (
 )
 
 // Checksums sum up the results of the routines that are replaced in guests, on inputs that reach all their cases.
-var Checksums = map[string]func() uint32{"split-and-join": splitAndJoin, "layouts": parseAndFormat, "allocate": allocate}
+var Checksums = map[string]func() uint32{"split-and-join": splitAndJoin, "layouts": parseAndFormat, "allocate": allocate, "keep-pieces": keepPieces}
 
 var joined string
 
@@ -90,6 +90,41 @@ func allocate() uint32 {
 		}
 		if *place = list; i%2500 == 0 {
 			runtime.GC()
+		}
+	}
+	return sum.Sum32()
+}
+
+// keepPieces keeps lists of strings through many collections, which alone hold on to their texts. Lists of other
+// types share their spans, and new bytes, which must be zeros, follow the strings that were joined.
+func keepPieces() uint32 {
+	type sized struct {
+		size int
+		text *string
+	}
+	sum, random := crc32.NewIEEE(), rand.New(rand.NewPCG(1, 2))
+	lists, others := make([][]string, 500), make([][]sized, 500)
+	var stats runtime.MemStats
+	for i := range 60_000 {
+		at := random.IntN(1 + random.IntN(len(lists)))
+		fmt.Fprint(sum, lists[at])
+		for _, other := range others[at] {
+			fmt.Fprint(sum, other.size, *other.text)
+		}
+		text := strings.Repeat(fmt.Sprint(i, " "), 1+random.IntN(1<<random.IntN(6)))
+		if lists[at] = strings.Fields(text); i%3 == 0 {
+			lists[at] = strings.Split(text, " ")
+		}
+		others[at] = make([]sized, random.IntN(1<<random.IntN(5)))
+		for j := range others[at] {
+			pair := text[:1+j%2] + "/" + text[:min(len(text), 1+j)]
+			others[at][j], lists[at][len(lists[at])-1] = sized{len(pair), &pair}, pair
+			sum.Write(make([]byte, len(pair)))
+		}
+		if i%2500 == 0 {
+			runtime.GC()
+		} else if i%700 == 0 {
+			runtime.ReadMemStats(&stats)
 		}
 	}
 	return sum.Sum32()
