@@ -50,6 +50,7 @@ func (c SorterConfig) usefulArena() int64 {
 }
 
 // An arena that fits the processor's cache sorts so much faster that a merge of about a hundred runs is worth it.
+// Short records fill two or three times their size in arenas, so they make that many times cachedRuns.
 const (
 	cachedArena   = 8 << 20
 	cachedRuns    = 48

@@ -92,6 +92,8 @@ match:
 	MOVQ  CX, R14
 	XORQ  R10, R13
 	XORQ  R11, R14
+
+	// DX becomes 0 if the windows are equal and the keys go on. Equal short keys are common, and need no branch.
 	ANDNQ R15, R11, DX
 	ORQ   R14, DX
 	ANDQ  $-const_keyGoesOn, DX

@@ -9,7 +9,7 @@ import (
 
 const blockSize = 64
 
-// keptBlocks is how many blocks of a text are classified only once.
+// A text that is shorter than keptBlocks blocks is classified only once.
 const keptBlocks = 8
 
 // Fields is strings.Fields, if s is ASCII and not empty.
@@ -28,7 +28,7 @@ func Fields(s string) (fields []string, ok bool) {
 	if count == 0 {
 		return fields, true
 	}
-	fields[0] = s
+	fields[0] = s // for setPiece
 	for at, start, i := 0, 0, 0; i < count; at += blockSize {
 		spaces := kept[uint(at)/blockSize%keptBlocks]
 		if len(s) >= keptBlocks*blockSize {
@@ -56,7 +56,7 @@ func Split(s string, separator byte) []string {
 		kept[uint(at)/blockSize%keptBlocks] = separators
 	}
 	pieces := make([]string, count)
-	pieces[0] = s
+	pieces[0] = s // for setPiece
 	for at, start, i := 0, 0, 0; i < count; at += blockSize {
 		separators := kept[uint(at)/blockSize%keptBlocks]
 		if len(s) >= keptBlocks*blockSize {
@@ -74,7 +74,7 @@ func Split(s string, separator byte) []string {
 }
 
 // setPiece sets pieces[i] to size bytes of s from start on, with no bounds check and no write barrier.
-// The collector needs none, provided that pieces[0] was given s in the usual way.
+// The caller must first assign s to pieces[0]. That makes s escape to the heap, and runs the barrier once for all pieces.
 func setPiece(pieces []string, i int, s string, start, size int) {
 	piece := (*[2]uintptr)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(pieces)), i*int(unsafe.Sizeof(s))))
 	piece[0], piece[1] = uintptr(unsafe.Pointer(unsafe.StringData(s)))+uintptr(start), uintptr(size)

@@ -2,8 +2,10 @@ package storage
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"sync"
+	"syscall"
 
 	"github.com/mrhost/mrhost/shuffle/pages"
 )
@@ -11,7 +13,8 @@ import (
 const (
 	// chunkSize is what goes to the disk at once. It is one huge page, which the kernel hands over in one step.
 	chunkSize = 2 << 20
-	// directMemory holds a chunk that is being filled, and one on its way to the disk.
+	// directMemory holds a chunk that is being filled, and one on its way to the disk. Each further core that fills
+	// the file may take as much again, out of the share of the task that it would otherwise run.
 	directMemory = 2 * chunkSize
 )
 
@@ -100,6 +103,10 @@ func (w *directWriter) send(c *chunk, start int64) {
 	go func() {
 		defer w.sending.Unlock()
 		_, err := w.file.WriteAt(c.data, start)
+		// A limit on the file's size can cut a chunk within a block. Only a cached write then names the cause.
+		if errors.Is(err, syscall.EINVAL) && setDirect(w.file, false) == nil {
+			_, err = w.file.WriteAt(c.data, start)
+		}
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		c.filled, w.spare, w.err = 0, append(w.spare, c), cmp.Or(w.err, err)

@@ -17,8 +17,8 @@ const writebackStep = 8 << 20
 // directFrom is the size from which a final file goes past the page cache, if its file system allows that.
 const directFrom = writebackStep
 
-// keptInCache is how much of any other final file's end stays cached. Reusing the pages before that
-// is cheaper than taking fresh ones, and leaves the job's input in the cache.
+// keptInCache is how much of its end stays cached, when a final file is written through the cache.
+// Reusing the pages before that is cheaper than taking fresh ones, and leaves the job's input in the cache.
 const keptInCache = 32 << 20
 
 type localWriter struct {

@@ -125,7 +125,7 @@ type part struct {
 
 func (p *part) open() error {
 	writer, err := p.format.Create(func(suffix string) (io.Writer, error) {
-		// The reader and the formats have most of the buffers' memory.
+		// The file gets a quarter of the buffers' memory, and the reader and the formats keep the rest.
 		hint := storage.Hint{Final: p.Stage.Staging != p.Stage.Scratch, Memory: p.env.BufferMemory / 4}
 		// Rejects have no name, since they are joined before they are published.
 		if p.Stage.Destination != "" && p.template.Name != "" {

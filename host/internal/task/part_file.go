@@ -7,11 +7,11 @@ import (
 	"github.com/mrhost/mrhost/host/internal/storage"
 )
 
-// partFile is a file of output, which takes its size and checksum as it is written.
+// partFile is a file of output, which computes its size and checksum as it is written.
 type partFile struct {
 	Part
 	storage.Writer
-	// reserved has the pieces that follow those in Part's checksum. Their own are known once they are filled.
+	// reserved has the pieces that follow those in Part's checksum. Their checksums are known once they are filled.
 	reserved []*pieceSum
 }
 

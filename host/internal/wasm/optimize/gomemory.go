@@ -81,6 +81,7 @@ func (g *goModule) shareBoundsChecks(b *wasm.Body, f frame) {
 				converted[in.Index] = local
 				out = append(out, in, wasm.Plain(wasm.OpI32Wrap), wasm.Indexed(wasm.OpLocalSet, local))
 			}
+			// No probe is needed if the first use reaches furthest itself.
 			if a.probe > code[a.user].Value+accessSizes[code[a.user].Op-wasm.OpI32Load] {
 				probe(wasm.Indexed(wasm.OpLocalGet, local), a.probe)
 			}

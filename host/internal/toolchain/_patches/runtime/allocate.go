@@ -11,7 +11,7 @@ import (
 type stock struct {
 	next, end, size uintptr
 	span            *mspan
-	// marked, if set, is a type whose pointers are marked in the span's bitmap for all objects of the stock.
+	// marked, if set, is a type whose pointer bits are already in the span's bitmap for all objects of the stock.
 	marked *_type
 }
 
@@ -66,7 +66,7 @@ func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 		return object
 	}
 	count := span.nelems - span.freeindex
-	// If any later object is in use, the span's cache of free ones tells. Go fills that again at each multiple of 64.
+	// If the counts are equal, all later objects are free. Otherwise allocCache says which are, up to a multiple of 64.
 	if span.allocCount != span.freeindex {
 		count = min(count, uint16(sys.TrailingZeros64(^span.allocCache)), 63-span.freeindex%64)
 	}
@@ -87,8 +87,8 @@ func restock(size uintptr, typ *_type, noscan bool) (object unsafe.Pointer) {
 	return object
 }
 
-// markAll marks the pointers of all objects at once, if they repeat in each word of the bitmap, as those of strings do.
-// An object that is smaller than its class then has marks past its end, where it stays zeros.
+// markAll sets the pointer bits of all objects at once, if they repeat in each word of the bitmap, as those of strings do.
+// An object that is smaller than its class then has such bits past its end, which is harmless, as those words stay zero.
 func (s *stock) markAll(typ *_type) {
 	words := typ.Size_ / 8
 	if s.size == 8 || words&(words-1) != 0 || s.size&(typ.Size_-1) != 0 {

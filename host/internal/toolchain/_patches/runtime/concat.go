@@ -31,7 +31,7 @@ func concatstring3(buf *tmpBuf, a0, a1, a2 string) string {
 	return original_concatstring3(buf, a0, a1, a2)
 }
 
-// stockToJoin is right for the sizes that are joinable, whose classes are 8 bytes apart.
+// stockToJoin gives the stock for a string of a joinable size. The classes of such sizes are 8 bytes apart.
 func stockToJoin(size int) *stock { return &stocks[uint8((size+7)>>3<<1|1)] }
 
 // fitsJoined reports whether moves of 16 bytes can write size bytes, and run over only into the stock's next objects.
