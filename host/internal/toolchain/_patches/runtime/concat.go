@@ -35,7 +35,9 @@ func concatstring3(buf *tmpBuf, a0, a1, a2 string) string {
 func stockToJoin(size int) *stock { return &stocks[uint8((size+7)>>3<<1|1)] }
 
 // fitsJoined reports whether moves of 16 bytes can write size bytes, and run over only into the stock's next objects.
-func (s *stock) fitsJoined(size int) bool { return isJoinable(size) && s.end-s.next >= tmpStringBufSize+16 }
+func (s *stock) fitsJoined(size int) bool {
+	return isJoinable(size) && s.end-s.next >= tmpStringBufSize+16
+}
 
 // isNarrow reports whether one move of 16 bytes takes all of s, and stays within a page that s touches.
 func isNarrow(s string) bool {
