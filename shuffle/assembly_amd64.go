@@ -38,10 +38,21 @@ func parseAndSum(t *table, data []byte, probes []probe, p *progress)
 //go:noescape
 func storeCommon(b *buffer, data []byte) (taken int)
 
+// enterShort is the loop of buffer.sorted, for short records from the place at on. It never takes the last record,
+// and returns the place of the first that it left.
+//
+//go:noescape
+func enterShort(records []byte, at, depth int, entries []entry, next []int) (left int)
+
 // packBits sets each word to the bits of an entry that the masks select, followed by its position. There must be an entry.
 //
 //go:noescape
 func packBits(words []uint64, entries []entry, hiMask, loMask uint64, positionBits int)
+
+// scatter is one pass of sortWords: it moves each word to the next place of its digit. There must be a word.
+//
+//go:noescape
+func scatter(to, words []uint64, next *[1 << packedDigit]uint32, shift uint)
 
 // gatherShort appends the records of entries to out, for as long as they are short and its length stays within limit.
 // It never takes the last entry. out needs padding past limit. It returns the new length and the records taken.

@@ -14,3 +14,5 @@ func mergeShort(_ *tree, out []byte, _ int) (length int)                     { r
 func decodeCommon(*cursor, *abi.Batch, decodeMode)                           {}
 func packBits([]uint64, []entry, uint64, uint64, int)                        {}
 func gatherShort(out []byte, _ int, _ []byte, _ []entry) (length, count int) { return len(out), 0 }
+func enterShort(_ []byte, at, _ int, _ []entry, _ []int) (left int)          { return at }
+func scatter(_, _ []uint64, _ *[1 << packedDigit]uint32, _ uint)             {}

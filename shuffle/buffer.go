@@ -171,6 +171,9 @@ func (b *buffer) sorted() []entry {
 	}
 	arena, depth := b.arena, len(b.prefix)
 	for at := 0; at < b.used; {
+		if useAssembly {
+			at = enterShort(arena[:b.used], at, depth, entries, next)
+		}
 		place := &next[binary.LittleEndian.Uint32(arena[at:])]
 		key, value, end := recordAt(arena, at+partitionSize)
 		entries[*place] = newEntry(arena[key+depth:value], at+partitionSize)

@@ -249,3 +249,52 @@ finish:
 	MOVQ SI, taken+32(FP)
 	VZEROUPPER
 	RET
+
+// func enterShort(records []byte, at, depth int, entries []entry, next []int) (left int)
+TEXT ·enterShort(SB), NOSPLIT, $0-96
+	MOVQ records_base+0(FP), SI
+	MOVQ records_len+8(FP), R8
+	ADDQ $const_partitionSize, R8
+	MOVQ at+24(FP), BX
+	ADDQ $const_partitionSize, BX         // BX: the record's position
+	MOVQ depth+32(FP), R9
+	LEAQ const_shortHead(SI)(R9*1), R10   // R10: what a position is added to for its window
+	MOVQ entries_base+40(FP), DI
+	MOVQ next_base+64(FP), R11
+	LEAQ ·keep(SB), R12
+	MOVL $const_entryWindow, R13
+
+record:
+	MOVBLZX    (SI)(BX*1), AX
+	MOVBLZX    1(SI)(BX*1), CX
+	CMPL       AX, $const_longMark
+	JEQ        done
+	LEAQ       (const_shortHead+const_partitionSize)(BX), R14
+	ADDL       AX, CX
+	ADDQ       CX, R14                    // R14: the next record's position
+	CMPQ       R14, R8
+	JAE        done
+	PREFETCHT0 1024(SI)(BX*1)
+	SUBL       R9, AX
+	CMPL       AX, R13
+	CMOVLHI    R13, AX
+	SHLL       $4, AX
+	MOVBEQ     (R10)(BX*1), CX
+	MOVBEQ     8(R10)(BX*1), DX
+	ANDQ       (R12)(AX*1), CX
+	ANDQ       8(R12)(AX*1), DX
+	ORQ        BX, DX
+	MOVL       -const_partitionSize(SI)(BX*1), AX
+	MOVQ       (R11)(AX*8), R15
+	LEAQ       1(R15), BX
+	MOVQ       BX, (R11)(AX*8)
+	SHLQ       $4, R15
+	MOVQ       CX, (DI)(R15*1)
+	MOVQ       DX, 8(DI)(R15*1)
+	MOVQ       R14, BX
+	JMP        record
+
+done:
+	SUBQ $const_partitionSize, BX
+	MOVQ BX, left+88(FP)
+	RET

@@ -30,3 +30,26 @@ entry:
 	DECQ  CX
 	JNZ   entry
 	RET
+
+// func scatter(to, words []uint64, next *[1 << packedDigit]uint32, shift uint)
+TEXT ·scatter(SB), NOSPLIT, $0-64
+	MOVQ to_base+0(FP), DI
+	MOVQ words_base+24(FP), SI
+	MOVQ words_len+32(FP), CX
+	LEAQ (SI)(CX*8), CX
+	MOVQ next+48(FP), R8
+	MOVQ shift+56(FP), R9
+
+word:
+	MOVQ       (SI), AX
+	SHRXQ      R9, AX, BX
+	ANDL       $((1<<const_packedDigit)-1), BX
+	MOVL       (R8)(BX*4), DX
+	MOVQ       AX, (DI)(DX*8)
+	PREFETCHT0 16(DI)(DX*8)
+	INCL       DX
+	MOVL       DX, (R8)(BX*4)
+	ADDQ       $8, SI
+	CMPQ       SI, CX
+	JB         word
+	RET

@@ -88,12 +88,3 @@ func sortWords(words, spare []uint64, skip, width int) []uint64 {
 	}
 	return words
 }
-
-//go:noinline
-func scatter(to, words []uint64, next *[1 << packedDigit]uint32, shift uint) {
-	for _, word := range words {
-		place := &next[word>>(shift&63)&(1<<packedDigit-1)]
-		at := *place
-		to[at], *place = word, at+1
-	}
-}

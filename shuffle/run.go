@@ -64,11 +64,25 @@ func newRunWriter(store Store, size int64, partitions, block int, prefix []byte)
 	if err != nil {
 		return nil, err
 	}
-	return &runWriter{
-		run:  Run{Name: name, Partitions: partitions, Prefix: append([]byte(nil), prefix...)},
-		file: file, limit: block,
-		pending: make([]byte, blockHead, min(int64(block+max(block, smallestWrite)), size)+2*blockHead+padding),
-	}, nil
+	w := &runWriter{run: Run{Name: name, Partitions: partitions, Prefix: append([]byte(nil), prefix...)}, file: file, limit: block}
+	if w.emptyPending(); w.pending == nil {
+		w.pending = make([]byte, 0, min(int64(block+max(block, smallestWrite)), size)+2*blockHead+padding)
+	}
+	w.openBlock()
+	return w, nil
+}
+
+// emptyPending also moves pending to the end of a file that lends its memory.
+func (w *runWriter) emptyPending() {
+	w.pending = w.pending[:0]
+	if file, ok := w.file.(Lender); ok && file.AvailableBuffer() != nil {
+		w.pending = file.AvailableBuffer()
+	}
+}
+
+func (w *runWriter) openBlock() {
+	w.block = len(w.pending)
+	w.pending = append(w.pending, make([]byte, blockHead)...)
 }
 
 // add appends a stored record to the current partition.
@@ -98,8 +112,9 @@ func (w *runWriter) addHuge(record []byte) error {
 	if _, err := w.file.Write(w.pending); err != nil {
 		return err
 	}
-	w.pending, w.block = w.pending[:blockHead], 0
 	_, err := w.file.Write(record)
+	w.emptyPending()
+	w.openBlock()
 	return err
 }
 
@@ -135,10 +150,9 @@ func (w *runWriter) endBlock() (err error) {
 	w.run.Size += int64(len(block))
 	if len(w.pending) >= max(w.limit, smallestWrite) {
 		_, err = w.file.Write(w.pending)
-		w.pending = w.pending[:0]
+		w.emptyPending()
 	}
-	w.block = len(w.pending)
-	w.pending = append(w.pending, make([]byte, blockHead)...)
+	w.openBlock()
 	return err
 }
 

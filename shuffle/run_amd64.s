@@ -18,12 +18,12 @@ TEXT ·gatherShort(SB), NOSPLIT, $0-96
 record:
 	CMPQ       BX, R10
 	JAE        done
-	LEAQ       (AHEAD*const_entrySize)(BX), AX
-	CMPQ       AX, R10
-	CMOVQHI    R10, AX
-	MOVL       8(AX), AX
-	PREFETCHT0 (SI)(AX*1)
-	PREFETCHT0 (const_padding-1)(SI)(AX*1)
+	LEAQ       (AHEAD*const_entrySize)(BX), R12
+	CMPQ       R12, R10
+	CMOVQHI    R10, R12
+	MOVL       8(R12), R12
+	ADDQ       SI, R12                    // R12: the record that is prefetched, as far as this one is long
+	PREFETCHT0 (R12)
 	MOVL       8(BX), AX
 	ADDQ       SI, AX
 	MOVBLZX    (AX), CX
@@ -39,13 +39,16 @@ record:
 	ADDQ       $const_entrySize, BX
 
 copy:
-	VMOVDQU (AX), Y0
-	VMOVDQU Y0, (R11)
-	SUBL    $32, CX
-	JLE     record
-	ADDQ    $32, AX
-	ADDQ    $32, R11
-	JMP     copy
+	PREFETCHT0 31(R12)
+	PREFETCHT0 1024(R11)
+	VMOVDQU    (AX), Y0
+	VMOVDQU    Y0, (R11)
+	SUBL       $32, CX
+	JLE        record
+	ADDQ       $32, AX
+	ADDQ       $32, R11
+	ADDQ       $32, R12
+	JMP        copy
 
 done:
 	MOVQ DI, length+80(FP)

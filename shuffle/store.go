@@ -28,6 +28,12 @@ type Writer interface {
 	Commit(records int64) error
 }
 
+// Lender is a Writer in memory, where a run can be built without a copy.
+type Lender interface {
+	// AvailableBuffer gives nil, or an empty buffer to append to and pass to the next Write, as [bytes.Buffer] does.
+	AvailableBuffer() []byte
+}
+
 // File is an open run.
 type File interface {
 	io.ReaderAt

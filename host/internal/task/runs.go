@@ -52,6 +52,14 @@ func (w runWriter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
+// AvailableBuffer implements shuffle.Lender.
+func (w runWriter) AvailableBuffer() []byte {
+	if file, ok := w.Writer.(shuffle.Lender); ok {
+		return file.AvailableBuffer()
+	}
+	return nil
+}
+
 func (w runWriter) Commit(records int64) error {
 	if storage.InMemory(w.Writer) {
 		w.attempt.inMemory.Store(true)
