@@ -30,6 +30,8 @@ record:
 	JGT  done
 	CMPQ DI, lastPlace-8(SP)
 	JGT  done
+	PREFETCHT0 1024(DI)
+	PREFETCHT0 1088(DI)
 	MOVQ SI, R10                          // R10: what is read next
 	LEAQ (const_partitionSize+const_shortHead)(DI), R11 // R11: what is written next
 	MOVL $1, R12                          // R12: the fields that remain
@@ -289,6 +291,7 @@ record:
 	LEAQ       1(R15), BX
 	MOVQ       BX, (R11)(AX*8)
 	SHLQ       $4, R15
+	PREFETCHT0 512(DI)(R15*1)
 	MOVQ       CX, (DI)(R15*1)
 	MOVQ       DX, 8(DI)(R15*1)
 	MOVQ       R14, BX

@@ -2,7 +2,7 @@
 #include "textflag.h"
 
 // AHEAD is how many records are prefetched before one is copied.
-#define AHEAD 24
+#define AHEAD 40
 
 // func gatherShort(out []byte, limit int, arena []byte, entries []entry) (length, count int)
 TEXT ·gatherShort(SB), NOSPLIT, $0-96

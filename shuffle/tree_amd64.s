@@ -31,10 +31,9 @@ record:
 	MOVQ    source_block(BX), SI
 	MOVQ    source_start(BX), AX
 	MOVQ    source_end(BX), DX
-	PREFETCHT0 256(SI)(DX*1)
-	PREFETCHT0 320(SI)(DX*1)
 
 copy:
+	PREFETCHT0 320(SI)(AX*1)
 	VMOVDQU (SI)(AX*1), Y0
 	VMOVDQU Y0, (DI)
 	ADDQ    $32, AX
