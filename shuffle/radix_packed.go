@@ -56,7 +56,9 @@ func (r *radix) sortTies(entries []entry, positions uint64, depth int) {
 			if end+ahead/2 > warm {
 				from := max(warm, end)
 				warm = min(from+ahead, len(entries))
+				// A record's head and its window may lie in different cache lines.
 				pages.Prefetch(arena, entries[from:warm], positions)
+				pages.Prefetch(arena[shortHead+depth+entrySize-1:], entries[from:warm], positions)
 			}
 			at := entries[end].position()
 			key, value, _ := recordAt(arena, at)
