@@ -4,10 +4,12 @@ package service_test
 
 import (
 	"compress/gzip"
+	"database/sql"
 	"io"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/mrhost/mrhost/host/internal/service/api"
 )
@@ -25,6 +27,7 @@ func TestTheFirstReleasesStateOpensAndItsQueuedJobRuns(t *testing.T) {
 	check(t, err)
 	data := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(data, "state.db"), content, 0o600))
+	makeRecent(t, filepath.Join(data, "state.db"))
 
 	u := newServiceIn(t, data).tenant("alice")
 	u.put("in", "a\tx\nb\ty\na\tz\n")
@@ -39,5 +42,21 @@ func TestTheFirstReleasesStateOpensAndItsQueuedJobRuns(t *testing.T) {
 	check(t, u.wait(jobs[0].ID))
 	if got, result := u.get("second/part-r-00000"), u.describe(jobs[0].ID).Report; got != "a=2\nb=1\n" || result.Seed == "" {
 		t.Errorf("the job wrote %q, and reports %+v", got, result)
+	}
+}
+
+// makeRecent moves the times of a database's jobs to now. Otherwise its use of the daily quota would lapse, and its jobs expire.
+func makeRecent(t *testing.T, path string) {
+	db, err := sql.Open("sqlite", path)
+	check(t, err)
+	defer db.Close()
+	var age int64
+	check(t, db.QueryRowContext(t.Context(), `SELECT ? - max(time) FROM audit`, time.Now().UnixMilli()).Scan(&age))
+	for _, update := range []string{
+		`UPDATE jobs SET submitted = submitted + ?1, started = started + ?1, ended = ended + ?1`,
+		`UPDATE ledger SET started = started + ?1, updated = updated + ?1`,
+	} {
+		_, err := db.ExecContext(t.Context(), update, age)
+		check(t, err)
 	}
 }
