@@ -121,7 +121,7 @@ func TestReplacedRoutinesEqualNativeGo(t *testing.T) {
 }
 
 func TestPatchedAllocator(t *testing.T) {
-	for command, want := range map[string]string{"tiny-objects": "1 2\n", "count-while-collecting": "done\n"} {
+	for command, want := range map[string]string{"tiny-objects": "1 2\n", "count-while-collecting": "done\n", "count-mixed": "10000\n"} {
 		if got := output(t, goGuest(), Config{}, command); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}

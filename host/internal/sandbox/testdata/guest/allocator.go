@@ -8,6 +8,19 @@ import (
 func init() {
 	commands["tiny-objects"] = func() { say(bytesOfEach(func(int) *bool { return new(bool) }), bytesOfEach(twoLetters)) }
 	commands["count-while-collecting"] = countWhileCollecting
+	commands["count-mixed"] = countMixed
+}
+
+// countMixed counts objects that Go packs together, made in turn with others that share their spans.
+func countMixed() {
+	kept = make([][]byte, 10_000)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for i := range kept {
+		kept[i] = make([]byte, 1+i*7%16)
+	}
+	runtime.ReadMemStats(&after)
+	say(after.Mallocs - before.Mallocs)
 }
 
 func twoLetters(i int) string { return "abc"[i%3:][:1] + "def"[i%3:][:1] }

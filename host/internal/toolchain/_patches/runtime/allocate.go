@@ -29,7 +29,7 @@ func classFor(size uintptr, noscan bool) spanClass {
 //go:nosplit
 func mallocgc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
 	if size-minStocked > maxStocked-minStocked {
-		return original_mallocgc(size, typ, needzero)
+		return mallocUnstocked(size, typ, needzero)
 	}
 	noscan := typ == nil || !typ.Pointers()
 	s := &stocks[classFor(size, noscan)]
@@ -42,6 +42,19 @@ func mallocgc(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
 		s.span.writeHeapBitsSmall(object, size, typ)
 	}
 	return unsafe.Pointer(object)
+}
+
+// mallocUnstocked leaves the object to Go. The 16 bytes that Go packs the smallest ones into come from the stock, so
+// that a stock always ends where its span's free objects begin.
+func mallocUnstocked(size uintptr, typ *_type, needzero bool) unsafe.Pointer {
+	if s := &stocks[tinySpanClass]; size-1 < minStocked-1 && s.next != s.end {
+		if c := getMCache(getg().m); c.tiny == 0 || alignUp(c.tinyoffset, size&-size)+size > maxTinySize {
+			c.tiny, c.tinyoffset = s.take(), 0
+			// The span counts the first object of the 16 bytes, and Go is about to count it too.
+			c.tinyAllocs--
+		}
+	}
+	return original_mallocgc(size, typ, needzero)
 }
 
 func (s *stock) take() (object uintptr) {
@@ -116,8 +129,7 @@ func setGCPhase(x uint32) {
 	original_setGCPhase(x)
 }
 
-// releaseAll first hands back what is left of the stocks, so that ReadMemStats does not count it. It cannot if Go
-// has since taken a later object of the same span, as it does for the smallest ones.
+// releaseAll first hands back what is left of the stocks, so that ReadMemStats does not count it.
 func (c *mcache) releaseAll() {
 	for class, span := range c.alloc {
 		if s := &stocks[class]; s.span == span && s.next < s.end && s.end == span.base()+uintptr(span.freeindex)*span.elemsize {
