@@ -17,6 +17,7 @@ const (
 // sortPacked sorts entries whose windows differ only in the bits of varying. Text and numbers use few of a byte's
 // bits, so it packs the leading ones that vary, and the position, into one word. The words are sorted from their lowest
 // digit up, which costs the same however skewed the keys are. Entries that then tie are sorted in the usual way.
+// It needs the assembly; other processors use distribute.
 func (r *radix) sortPacked(entries []entry, varying entry, depth int) {
 	positionBits := bits.Len(uint(len(r.arena) - 1))
 	keyBits := min(64-positionBits, packedPasses*packedDigit)

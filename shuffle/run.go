@@ -75,8 +75,8 @@ func newRunWriter(store Store, size int64, partitions, block int, prefix []byte)
 // emptyPending also moves pending to the end of a file that lends its memory.
 func (w *runWriter) emptyPending() {
 	w.pending = w.pending[:0]
-	if file, ok := w.file.(Lender); ok && file.AvailableBuffer() != nil {
-		w.pending = file.AvailableBuffer()
+	if file, ok := w.file.(Lender); ok && file.LendBuffer() != nil {
+		w.pending = file.LendBuffer()
 	}
 }
 

@@ -30,8 +30,9 @@ type Writer interface {
 
 // Lender is a Writer in memory, where a run can be built without a copy.
 type Lender interface {
-	// AvailableBuffer gives nil, or an empty buffer to append to and pass to the next Write, as [bytes.Buffer] does.
-	AvailableBuffer() []byte
+	// LendBuffer gives nil, or an empty buffer to append to and pass to the next Write. It is not named AvailableBuffer,
+	// which a Writer that frames its writes could inherit from an embedded [bytes.Buffer].
+	LendBuffer() []byte
 }
 
 // File is an open run.
@@ -79,6 +80,8 @@ func (s *MemoryStore) Create(size int64) (string, Writer, error) {
 	name := "run-" + strconv.Itoa(s.created)
 	return name, memoryWriter{bytes.NewBuffer(make([]byte, 0, size)), s, name}, nil
 }
+
+func (w memoryWriter) LendBuffer() []byte { return w.AvailableBuffer() }
 
 func (w memoryWriter) Commit(int64) error {
 	w.store.mu.Lock()

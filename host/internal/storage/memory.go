@@ -137,8 +137,8 @@ func (f *memoryFile) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// AvailableBuffer implements shuffle.Lender.
-func (f *memoryFile) AvailableBuffer() []byte { return f.data[len(f.data):] }
+// LendBuffer implements shuffle.Lender.
+func (f *memoryFile) LendBuffer() []byte { return f.data[len(f.data):] }
 
 func (f *memoryFile) Commit() error {
 	f.store.mu.Lock()

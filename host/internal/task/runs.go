@@ -52,10 +52,10 @@ func (w runWriter) Write(p []byte) (int, error) {
 	return w.Writer.Write(p)
 }
 
-// AvailableBuffer implements shuffle.Lender.
-func (w runWriter) AvailableBuffer() []byte {
+// LendBuffer implements shuffle.Lender.
+func (w runWriter) LendBuffer() []byte {
 	if file, ok := w.Writer.(shuffle.Lender); ok {
-		return file.AvailableBuffer()
+		return file.LendBuffer()
 	}
 	return nil
 }
