@@ -24,6 +24,9 @@ const slack = 48
 // page divides the page size of every platform.
 const page = 4096
 
+// wasmPage is the unit in which a guest's memory grows.
+const wasmPage = 64 << 10
+
 // ref is the place of a value.
 type ref struct{ p unsafe.Pointer }
 
@@ -79,7 +82,12 @@ func (r ref) pointAtFrame(start ref, size int) {
 func (r ref) skew(n uintptr) int { return int(uintptr(r.p) & (n - 1)) }
 
 // withinPage reports whether the n bytes at r lie within one page.
-func (r ref) withinPage(n int) bool { return r.skew(page) <= page-n }
+func (r ref) withinPage(n int) bool {
+	if native {
+		return r.skew(page) <= page-n
+	}
+	return r.skew(wasmPage) <= wasmPage-n
+}
 
 // load reads the eight bytes at an offset, the first one lowest.
 //

@@ -2,6 +2,9 @@ package runtime
 
 import "unsafe"
 
+// wasmPage is the unit in which a guest's memory grows.
+const wasmPage = 64 << 10
+
 // Short strings are joined with wide moves, where Go calls memmove for each. Unless they can go straight into a stock,
 // they are gathered here. That needs no lock: a guest has one thread, and nothing is allocated until they are copied out.
 var joined [2 * tmpStringBufSize / 8]uint64
@@ -41,7 +44,7 @@ func (s *stock) fitsJoined(size int) bool {
 
 // isNarrow reports whether one move of 16 bytes takes all of s, and stays within a page that s touches.
 func isNarrow(s string) bool {
-	return uint(len(s)-1) < 16 && uintptr(unsafe.Pointer(unsafe.StringData(s)))&4095 <= 4096-16
+	return uint(len(s)-1) < 16 && uintptr(unsafe.Pointer(unsafe.StringData(s)))%wasmPage <= wasmPage-16
 }
 
 func putNarrow(to uintptr, s string) {
@@ -78,7 +81,7 @@ func isJoinable(size int) bool { return size >= minStocked && size <= tmpStringB
 
 // isWide reports whether the 32 bytes from the start of s lie within a page that s touches.
 func isWide(s string) bool {
-	return len(s) > 0 && uintptr(unsafe.Pointer(unsafe.StringData(s)))&4095 <= 4096-32
+	return len(s) > 0 && uintptr(unsafe.Pointer(unsafe.StringData(s)))%wasmPage <= wasmPage-32
 }
 
 // roomToJoin has size bytes, rounded up to whole words.
