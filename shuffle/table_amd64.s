@@ -2,10 +2,12 @@
 #include "textflag.h"
 
 // MIX turns the key in X0 into its hash in AX. X13 and X14 hold the seeds.
+// It takes three rounds: after two, bytes on one diagonal of the key reach only 8 bits of AX.
 #define MIX \
 	VPXOR   X13, X0, X0 \
 	VAESENC X14, X0, X0 \
 	VAESENC X13, X0, X0 \
+	VAESENC X14, X0, X0 \
 	VMOVD   X0, AX
 
 // LAG is how many records are parsed between the prefetch of a slot and its use.
