@@ -4,10 +4,8 @@ import "testing"
 
 // Numbers and ids differ in only a few bytes, which may lie anywhere in a key.
 func TestKeysThatDifferInTwoBytesSpreadOverTheTable(t *testing.T) {
-	defer func(was bool) { useAssembly = was }(useAssembly)
 	t.Run("default", checkSpread)
-	useAssembly = false
-	t.Run("portable", checkSpread)
+	withoutAssembly(func() bool { return t.Run("portable", checkSpread) })
 }
 
 func checkSpread(t *testing.T) {
